@@ -25,6 +25,8 @@ def imputer_trial(data: pd.DataFrame, x: str, y: str) -> Explorer:
         # With gaps in one column only, every sweep draws from the same distribution.
         "MICE, one draw": impute.MICEImputer(1, max_iter=1, random_state=0),
     }
+    # Compiled code is loaded on first use. That wait belongs here, not to the menu.
+    imputers["5 neighbours"].fit_transform(np.vstack([X, [X[0, 0], np.nan]]))
 
     fig, ax = plots.figure(size=(7, 4.2))
     ax.scatter(*X.T, s=9, facecolors="none", edgecolors="0.7", linewidths=0.6, label="true value")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from mlteach import datasets, plots, widgets
@@ -38,3 +41,17 @@ def test_any_failure_becomes_a_message():
 def test_unusable_columns_are_named(columns, cause):
     with pytest.raises(ValueError, match=cause):
         widgets.knn_boundary(PUPILS, *columns)
+
+
+def test_no_imputer_loads_compiled_code_when_it_is_first_chosen():
+    script = """
+from numba.core.dispatcher import Dispatcher
+from mlteach import datasets, widgets
+
+explorer = widgets.imputer_trial(datasets.load("ability_tests"), "cubes", "lozenges")
+Dispatcher.compile = None
+for option in explorer.controls["imputer"].options:
+    explorer.controls["imputer"].value = option
+    assert explorer.error is None, option
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
