@@ -1,17 +1,26 @@
-"""From a key press on a slider to the new picture on screen, in JupyterLab and Chromium."""
+"""From a change of a control to the new picture on screen, in JupyterLab and Chromium.
 
+The widget and its peer (see widget_peers.py) are put through the same changes. Each control has a
+ratio, the peer's median over ours, and the table gives the least. The slowest single change
+includes the first choice of each option in a menu.
+"""
+
+import math
 import re
 import sys
 from pathlib import Path
 from statistics import median
 
 from benchmarks.timing import table
+from benchmarks.widget_peers import peer_name
 from tests.jupyter_driver import Lab, browser_page, server
+
+ROOT = Path(__file__).parents[1]
 
 # The last input event and the last painted picture, on the page's own clock.
 WATCH = """cell => {
     window.clock = {input: 0, picture: 0}
-    for (const kind of ['keydown', 'mousemove'])
+    for (const kind of ['keydown', 'mousemove', 'input'])
         document.addEventListener(kind, () => clock.input = performance.now(), true)
     window.watcher?.disconnect()
     const find = () => cell.querySelector('.jp-OutputArea img')
@@ -26,55 +35,59 @@ WATCH = """cell => {
     watcher.observe(cell, {childList: true, subtree: true, attributes: true})
 }"""
 
-# Chapter 8's picture as it is usually made.
-SCIKIT_LEARN = """import matplotlib.pyplot as plt
-from ipywidgets import SelectionSlider, interact
-
-@interact(k=SelectionSlider(options=widget.controls["k"].options, value=5))
-def usual(k):
-    grid, codes = plots.Grid(places, steps=90), np.unique(zone, return_inverse=True)[1]
-    model = sklearn.neighbors.KNeighborsClassifier(k).fit(places, codes)
-    fig, ax = plt.subplots(figsize=(6.6, 4.2), dpi=96)
-    grid.paint(ax, plots.class_tints(model.predict(grid.points)))
-    plots.scatter_classes(ax, places, zone, legend=False)
-    fig.legend(loc="outside lower center", ncols=3, frameon=False)
-    ax.set(xlabel="km east", ylabel="km north")
-    fig.suptitle(f"k = {k}: {np.mean(model.predict(None) == codes):.0%} are predicted rightly")
-    plt.show()"""
-
-# Any widget under `interact`. This flatters the peer: it keeps our fits, and reuses the figure.
-INTERACT = """def under_interact(widget):
-    import io, ipywidgets, IPython.display
-    values = {name: control.value for name, control in widget.controls.items()}
-    name, first = next((n, c) for n, c in widget.controls.items() if "Slider" in type(c).__name__)
-    widget.figure.set_layout_engine("constrained")
-
-    @ipywidgets.interact(value=type(first)(options=first.options, index=first.index))
-    def redraw(value):
-        widget.figure.suptitle(widget.draw(**values | {name: value}), x=0.008, ha="left")
-        widget.figure.savefig(png := io.BytesIO(), format="png", bbox_inches="tight", dpi=96)
-        IPython.display.display(IPython.display.Image(png.getvalue()))
-under_interact(widget)"""
+PEER = """import sys
+sys.path.append({root!r})
+from benchmarks.widget_peers import show_peer
+"""
 
 
-def latency(lab: Lab, cell, slider: int = 0) -> float:
-    """Median milliseconds over key presses that walk the slider to and fro."""
-    handle = cell.locator(".noUi-handle").nth(slider)
+def wait(lab: Lab) -> list[float]:
+    """Milliseconds from the last input to its picture; none if the picture stays the same."""
+    for _ in range(12):
+        lab.page.wait_for_timeout(150)
+        if (gap := lab.page.evaluate("clock.picture - clock.input")) > 0:
+            return [gap]
+    return []
+
+
+def walk_slider(lab: Lab, handle) -> list[float]:
+    """Twelve key presses that walk the slider to and fro."""
     handle.focus()
-    cell.locator(".jp-OutputArea img").wait_for()
-    cell.evaluate(WATCH)
     times, key = [], "ArrowRight"
     for _ in range(12):
         now = float(handle.get_attribute("aria-valuenow"))
         key = "ArrowLeft" if now == float(handle.get_attribute("aria-valuemax")) else key
         key = "ArrowRight" if now == 0 else key
         lab.page.keyboard.press(key)
-        for _ in range(12):
-            lab.page.wait_for_timeout(150)
-            if (gap := lab.page.evaluate("clock.picture - clock.input")) > 0:
-                times.append(gap)
-                break
-    return median(times)
+        times += wait(lab)
+    return times
+
+
+def walk_menu(lab: Lab, menu) -> list[float]:
+    """Whole rounds of the options, each back to the start: at least six changes."""
+    start, count = menu.evaluate("menu => [menu.selectedIndex, menu.length]")
+    times = []
+    for step in range(count * math.ceil(6 / count)):
+        menu.select_option(index=(start + step + 1) % count)
+        times += wait(lab)
+    return times
+
+
+def latencies(lab: Lab, cell) -> dict[str, list[float]]:
+    """Every change of every control. Menus go first, so that no option's fit is cached yet."""
+    cell.locator(".jp-OutputArea img").wait_for()
+    cell.evaluate(WATCH)
+    times = {}
+    for kind, part, walk in [
+        (".widget-dropdown", "select", walk_menu),
+        (".widget-slider", ".noUi-handle", walk_slider),
+    ]:
+        for control in cell.locator(kind).all():
+            label = control.locator(".widget-label").inner_text()
+            times[label] = walk(lab, control.locator(part))
+            assert times[label], f"{label} never changed the picture"
+    assert len(times) == cell.locator(".widget-label").count(), "a control was not timed"
+    return times
 
 
 def settling(lab: Lab, cell) -> float:
@@ -95,6 +108,11 @@ def run_in_cell(lab: Lab, index: int, source: str):
     return cell
 
 
+def slowest_control(times: dict[str, list[float]], summary) -> str:
+    label = max(times, key=lambda label: summary(times[label]))
+    return f"{summary(times[label]):.0f} ({label})"
+
+
 def measure(lab: Lab, chapter: Path):
     lab.open(f"notebooks/{chapter.name}")
     lab.page.wait_for_timeout(1500)
@@ -105,29 +123,26 @@ def measure(lab: Lab, chapter: Path):
         lab.command("notebook:run-cell")
         if not (name := re.search(r"^widgets\.(\w+)\(", source, re.M)):
             continue
-        cell.locator(".noUi-handle, select").first.wait_for()
-        if not (sliders := cell.locator(".noUi-handle").count()):
-            continue
-        ours = [latency(lab, cell, slider) for slider in range(sliders)]
-        settled = settling(lab, cell)
-        peers = {"interact": INTERACT}
-        if name[1] == "knn_boundary":
-            peers["interact and scikit-learn"] = SCIKIT_LEARN
-        for peer, code in peers.items():
-            unshown = source.replace(name[0], f"widget = {name[0]}")
-            theirs = latency(lab, run_in_cell(lab, index, f"{unshown}\n{code}"))
-            row = (name[1], f"{max(ours):.0f}", f"{settled:.0f}", peer, f"{theirs / ours[0]:.1f}×")
-            print(chapter.stem, *row, file=sys.stderr, flush=True)
-            yield (chapter.stem[:2], *row)
+        cell.locator(".noUi-handle").first.wait_for()
+        ours, settled = latencies(lab, cell), settling(lab, cell)
+        peer = PEER.format(root=str(ROOT)) + source.replace(name[0], f"show_peer({name[1]!r}, ")
+        theirs = latencies(lab, run_in_cell(lab, index, peer))
+        ratio = min(median(theirs[label]) / median(ours[label]) for label in ours)
+        slowest = [slowest_control(ours, summary) for summary in (median, max)]
+        row = (chapter.stem[:2], name[1], *slowest, f"{settled:.0f}")
+        row += (peer_name(name[1]), f"{ratio:.1f}×")
+        print(*row, sep=" | ", file=sys.stderr, flush=True)
+        yield row
     lab.close()
 
 
 def main(*numbers: str) -> None:
-    chapters = sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))[1:]
+    chapters = sorted(ROOT.glob("notebooks/*.ipynb"))[1:]
     chapters = [path for path in chapters if not numbers or path.name[:2] in numbers]
     with server() as url, browser_page() as page:
         lab = Lab(page, url)
         page.set_default_timeout(40_000)
         rows = [row for chapter in chapters for row in measure(lab, chapter)]
-    header = ["Chapter", "Widget", "Slowest slider, ms", "After a drag, ms", "Peer", "Ratio"]
+    header = ["Chapter", "Widget", "Slowest control, median ms", "Slowest single change, ms"]
+    header += ["After a drag, ms", "Peer, under `interact`", "Least ratio"]
     print(table(header, rows), end="\n\n")

@@ -21,12 +21,12 @@ def bandwidth_and_outlier(data: pd.DataFrame, column: str) -> Explorer:
     h, centre, sigma = stats.silverman_bandwidth(x), stats.mean(x), stats.standard_deviation(x)
     ends = min(x.min() - sigma, centre - 8 * sigma), max(x.max(), centre + (FURTHEST + 2) * sigma)
     grid = np.linspace(*ends, 700)
+    height = 1.1 * stats.kde(x, grid, h / 4).max()
 
     fig, (top, bottom) = plots.figure(2, size=(7.6, 4.2), sharex=True, height_ratios=[5, 2])
     [density] = top.plot([], [], label="density estimate")
     top.plot(x, np.zeros(len(x)), "k|", markersize=12, label=note or "data")
     [added] = top.plot([], [], "*", color=plots.ORANGE, markersize=13, label="added value")
-    height = 1.1 * stats.kde(x, grid, h / 4).max()
     top.set(xlim=ends, ylim=(-0.06 * height, height), ylabel="density")
     top.legend(loc="upper right")
     [z_rule] = bottom.plot([], [], "o-", color=plots.GREEN, markevery=[1], markersize=8)

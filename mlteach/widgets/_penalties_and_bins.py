@@ -11,6 +11,10 @@ from mlteach.widgets.engine import Explorer, legend_below, slider
 from mlteach.widgets.own_data import take
 
 
+def count_leaves(model: NewtonBoostingRegressor) -> int:
+    return sum(member.tree_.n_leaves for member in model.estimators_.flat)
+
+
 def penalties_and_bins(data: pd.DataFrame, x: str, target: str) -> Explorer:
     """Ten second-order trees on one binned column. Every other row is held out.
 
@@ -36,7 +40,7 @@ def penalties_and_bins(data: pd.DataFrame, x: str, target: str) -> Explorer:
         on_seen, on_held, curve = np.split(model.predict(binned), [len(seen), len(table)])
         fit.set_data(line, curve)
         rug.set_data(edges, np.full(len(edges), 0.02))
-        leaves = sum(member.tree_.n_leaves for member in model.estimators_.flat)
+        leaves = count_leaves(model)
         return (
             f"{leaves} leaves; RMSE {root_mean_squared_error(y, on_seen):.3g} in training, "
             f"{root_mean_squared_error(y_held, on_held):.3g} held out"

@@ -30,6 +30,12 @@ def leaf_boxes(tree: Tree, extent: tuple[float, ...]) -> Array:
     return np.stack([leaves[:, 0, [0, 1, 1, 0]], leaves[:, 1, [0, 0, 1, 1]]], axis=-1)
 
 
+def pruned(tree: Tree, cuts: int) -> Tree:
+    """The tree without its weakest links."""
+    links = [t for _, t, _ in islice(weakest_links(tree), cuts)]
+    return tree.collapse(np.array(links, dtype=int))
+
+
 def tree_growth(data: pd.DataFrame, x: str, y: str, target: str) -> Explorer:
     """CART on two columns. Every third row grows the tree, and the others are held out."""
     X, labels, note = take(data, [x, y], target, rows=900)
@@ -52,6 +58,8 @@ def tree_growth(data: pd.DataFrame, x: str, y: str, target: str) -> Explorer:
         name: np.array([(grown(k, name).n_leaves, *errors(grown(k, name))) for k in sizes])
         for name in ("gini", "entropy")
     }
+    root = grown(1, "gini").collapse(np.array([0]))
+    top = 1.1 * max(*errors(root), *(curve[:, 1:].max() for curve in curves.values()))
     extent = plots.Grid(X[seen]).extent
     fig, (plane, chart) = plots.figure(1, 2, size=(8, 4), width_ratios=[3, 2])
     plane.add_collection(boxes := PolyCollection([], edgecolors="0.35", linewidths=0.6, zorder=0))
@@ -61,15 +69,11 @@ def tree_growth(data: pd.DataFrame, x: str, y: str, target: str) -> Explorer:
     lines[0].set_label("training error")
     lines[1].set_label("held-out error")
     [marks] = chart.plot([], [], "D", color=plots.GREEN, label="this tree")
-    root = grown(1, "gini").collapse(np.array([0]))
-    top = 1.1 * max(*errors(root), *(curve[:, 1:].max() for curve in curves.values()))
     chart.set(xlabel="leaves", ylabel="rows wrong (%)", xlim=(0, MOST_SPLITS + 3), ylim=(0, top))
     legend_below(fig, 5, note)
 
     def draw(splits: int, cuts: int, criterion: str) -> str:
-        tree = grown(splits, criterion)
-        links = [t for _, t, _ in islice(weakest_links(tree), cuts)]
-        tree = tree.collapse(np.array(links, dtype=int))
+        tree = pruned(grown(splits, criterion), cuts)
         boxes.set_verts(list(leaf_boxes(tree, extent)))
         tints = plots.class_tints(first_best(tree.values[tree.children_left == LEAF]))
         boxes.set_facecolor((tints / 255).tolist())
