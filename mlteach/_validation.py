@@ -14,14 +14,19 @@ from mlteach._types import Array, Data, Seed
 MEMORY_LIMIT = 4 * 2**30  # bytes that one array may take
 
 
-def as_matrix(X: Data, *, allow_nan: bool = False, min_rows: int = 1) -> Array:
-    """X as a two-dimensional, row-major float64 array. It may share memory with X."""
-    names = list(X.columns) if isinstance(X, pd.DataFrame) else None
+def as_matrix(
+    X: Data, *, allow_nan: bool = False, min_rows: int = 1, any_order: bool = False
+) -> Array:
+    """X as a two-dimensional float64 array. It may share memory with X.
+
+    It is stored row by row, unless `any_order` lets it stay in columns, as a DataFrame's values are.
+    """
+    names = X.columns if isinstance(X, pd.DataFrame) else None
     if names is not None:
         X = _numbers_of(X)
     if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub" and X.size):
         X = check_array(X, dtype=np.float64, ensure_all_finite=False)
-    X = np.ascontiguousarray(X, dtype=np.float64)
+    X = contiguous(X) if any_order else np.ascontiguousarray(X, dtype=np.float64)
     if len(X) < min_rows:
         raise ValueError(f"X has n_samples={len(X)}, but at least {min_rows} rows are needed.")
     if not np.isfinite(X).all():
@@ -32,7 +37,25 @@ def as_matrix(X: Data, *, allow_nan: bool = False, min_rows: int = 1) -> Array:
     return X
 
 
+def contiguous(X: Data) -> Array:
+    """X as float64 in one run of memory, by rows or by columns, whichever needs no copy."""
+    X = np.asarray(X, dtype=np.float64)
+    return X if X.flags.forc else X.copy(order="K")
+
+
+def by_columns(X: Array) -> Array:
+    """X stored column by column, copied a few rows at a time so that they stay in the cache."""
+    if X.flags.f_contiguous:
+        return X
+    copy, step = np.empty(X.shape, order="F"), max(128, 2**13 // X.shape[1])
+    for start in range(0, len(X), step):
+        copy[start : start + step] = X[start : start + step]
+    return copy
+
+
 def _numbers_of(frame: pd.DataFrame) -> Array:
+    if all(dtype.kind in "fiub" for dtype in frame.dtypes.tolist()):
+        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
     for position, (name, dtype) in enumerate(frame.dtypes.items()):
         if dtype.kind in "fiub":
             continue
@@ -45,15 +68,13 @@ def _numbers_of(frame: pd.DataFrame) -> Array:
                 f"Column {name!r} holds {dtype} values, not numbers. "
                 "Encode it with mlteach.preprocessing, or drop it."
             ) from None
-    if all(dtype.kind in "fiub" for dtype in frame.dtypes):
-        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
     return frame.astype(object).where(frame.notna(), np.nan).to_numpy(dtype=np.float64)
 
 
-def _refuse_cells(bad: Array, names: list[Any] | None, what: str, advice: str) -> None:
+def _refuse_cells(bad: Array, names: pd.Index | None, what: str, advice: str) -> None:
     if bad.any():
         j = int(bad.any(axis=0).argmax())
-        column = repr(names[j]) if names else j
+        column = j if names is None else repr(names.tolist()[j])
         raise ValueError(f"Column {column} contains {what} in {bad[:, j].sum()} rows. {advice}")
 
 
@@ -74,16 +95,17 @@ def check_columns(estimator: Any, X: Data, *, reset: bool) -> None:
     validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 
-def check_features(
-    estimator: Any, X: Data, *, reset: bool, allow_nan: bool = False, min_rows: int = 1
-) -> Array:
-    """The first line of fit (reset=True), and of predict or transform (reset=False)."""
+def check_features(estimator: Any, X: Data, *, reset: bool, **options: Any) -> Array:
+    """The first line of fit (reset=True), and of predict or transform (reset=False).
+
+    The options are those of `as_matrix`.
+    """
     if not reset:
         check_fitted(estimator)
     named = isinstance(X, pd.DataFrame)
     if named:  # a wrong column name explains more than the gaps that it causes
         check_columns(estimator, X, reset=reset)
-    matrix = as_matrix(X, allow_nan=allow_nan, min_rows=min_rows)
+    matrix = as_matrix(X, **options)
     if not named:
         check_columns(estimator, matrix, reset=reset)
     return matrix

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlteach._types import Array
-from mlteach.tree.growth import sort_order
+from mlteach._validation import by_columns
+from mlteach.tree.growth import rows_in_order
 
 BUNDLES_TRIED = 100  # for each column, so that bundling takes time in proportion to the table
 
@@ -24,8 +25,7 @@ def bin_edges(x: Array, w: Array, max_bins: int) -> Array:
 
 def bin_column(x: Array, w: Array, max_bins: int) -> tuple[Array, Array]:
     """Each row's bin, and each bin's upper edge. The last bin holds the missing values."""
-    present = np.flatnonzero(x == x)
-    order = present[sort_order(x[present])]
+    order = rows_in_order(x)[: np.count_nonzero(x == x)]
     values = x[order]
     edges = np.append(bin_edges(values, w[order], max_bins), np.inf)
     sizes = values.searchsorted(edges, side="right")
@@ -73,7 +73,7 @@ def bin_table(
 ) -> tuple[BinnedTable, list[list[int]]]:
     """The binned table and its bundles. With max_conflicts=None, each column stays alone."""
     n, d = X.shape
-    columns, edges = zip(*(bin_column(x.copy(), w, max_bins) for x in X.T), strict=True)
+    columns, edges = zip(*(bin_column(x, w, max_bins) for x in by_columns(X).T), strict=True)
     bins, starts = np.array(columns), np.cumsum([0, *map(len, edges)])
     commonest = np.array([np.bincount(column).argmax() for column in bins], dtype=np.uint8)
     busy = bins != commonest[:, None]

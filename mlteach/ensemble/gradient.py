@@ -18,7 +18,7 @@ from mlteach.ensemble.losses import LogLoss, SquaredError
 from mlteach.tree._parameters import cart_rules
 from mlteach.tree.cart import DecisionTreeRegressor
 from mlteach.tree.engine import SQUARED_ERROR
-from mlteach.tree.growth import SEEDS, sort_table
+from mlteach.tree.growth import SEEDS, SortedTable
 from mlteach.tree.structure import LEAF, Tree
 
 
@@ -30,7 +30,7 @@ class BaseGradientBoosting(AdditiveTrees):
     def _rounds(self, X: Array, y: Array, w: Array) -> Iterator[list[Tree]]:
         check_number("n_estimators", self.n_estimators, 1, integer=True)
         check_number("subsample", self.subsample, 0, 1, exclusive=True)
-        table, rules = sort_table(X), cart_rules(self, SQUARED_ERROR, *X.shape)
+        table, rules = SortedTable(X), cart_rules(self, SQUARED_ERROR, *X.shape)
         rng, loss = as_generator(self.random_state), self._loss
         shuffled = self.random_state is not None or rules.max_features < X.shape[1]
         cart, in_bag = DecisionTreeRegressor(ccp_alpha=self.ccp_alpha), w.copy()

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlteach._compiled import compiled, part
 from mlteach._types import Array
 from mlteach._validation import check_memory
 from mlteach.ensemble.binning import BinnedTable
-from mlteach.tree._compiled import compiled, jitable
 from mlteach.tree.engine import (
     STEPS_PER_CALL,
     TIE,
@@ -43,7 +43,7 @@ class Work(NamedTuple):
     spare: Array
 
 
-@jitable
+@part
 def build_histogram(histogram: Array, rows: Array, slots: Array, g: Array, h: Array) -> None:
     """Sum g, h and the number of rows in every bin: one pass, and no sorting."""
     for cell in histogram:
@@ -58,7 +58,7 @@ def build_histogram(histogram: Array, rows: Array, slots: Array, g: Array, h: Ar
             cell.n += 1.0
 
 
-@jitable
+@part
 def subtract_histogram(parent: Array, child: Array) -> None:
     """Turn a parent's histogram into that of its other child, without visiting a row."""
     for s in range(len(parent)):
@@ -67,7 +67,7 @@ def subtract_histogram(parent: Array, child: Array) -> None:
         parent[s].n -= child[s].n
 
 
-@jitable
+@part
 def fill_implied_bin(cells: Array, implied: int, G: float, H: float, n: int) -> None:
     """Unbundle a column: its commonest bin holds whatever its other bins do not."""
     rest = cells[implied]
@@ -79,7 +79,7 @@ def fill_implied_bin(cells: Array, implied: int, G: float, H: float, n: int) -> 
             rest.n -= cells[b].n
 
 
-@jitable
+@part
 def scan_bins(
     cells: Array, rules: Rules, G: float, H: float, n: int, to_beat: float
 ) -> tuple[float, int, float]:
@@ -100,7 +100,7 @@ def scan_bins(
     return best, bins_best, n_best
 
 
-@jitable
+@part
 def find_split(node: Any, t: int, G: float, table: BinnedTable, work: Work, rules: Rules) -> bool:
     """Write the best split into node t, and say whether it gains anything."""
     n, H, columns = np.int64(node.n), node.weight, work.columns
@@ -127,17 +127,20 @@ def find_split(node: Any, t: int, G: float, table: BinnedTable, work: Work, rule
     return node.feature != UNDEFINED
 
 
-@jitable
+@part
 def split_rows(node: Any, cut: int, table: BinnedTable, work: Work) -> int:
     rows, j = work.rows[node.start : node.start + node.n], node.feature
     bins, gap_bin = table.bins[j], table.starts[j + 1] - table.starts[j] - 1
+    n_left = np.int64(0)
     for row in rows:
         i = np.uint64(row)
-        work.left[i] = (bins[i] <= cut) | ((bins[i] == gap_bin) & node.gaps_left)
-    return partition(rows, work.left, work.spare)
+        work.left[i] = left = (bins[i] <= cut) | ((bins[i] == gap_bin) & node.gaps_left)
+        n_left += left
+    partition(rows, n_left, np.int64(-1), work.left, work.spare)
+    return n_left
 
 
-@jitable
+@part
 def describe(node: Any, value: Array, work: Work, rules: Rules) -> float:
     """Fill in the node's weight and value. Its impurity is minus its score, for each unit of H."""
     G, H = 0.0, 0.0

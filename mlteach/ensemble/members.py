@@ -9,7 +9,7 @@ from sklearn.utils.validation import has_fit_parameter
 from mlteach._types import Array
 from mlteach.tree._parameters import weigh_classes
 from mlteach.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor, first_best
-from mlteach.tree.growth import sort_table
+from mlteach.tree.growth import SortedTable
 
 
 def is_cart(model: Any) -> bool:
@@ -35,7 +35,8 @@ class Trainer:
         self.parameters = template.get_params()
         self.draws = True  # whether a member may need random numbers
         if is_cart(template):
-            self.table, self.rules = sort_table(X), template._rules(len(X), d, self.c)
+            self.table, self.rules = SortedTable(X), template._rules(len(X), d, self.c)
+            _ = self.table.entries  # sorted now, since threads will share it
             self.draws = self.rules.max_features < d
 
     def __call__(self, w: Array, seed: int, columns: Array | None = None) -> Any:

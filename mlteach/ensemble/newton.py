@@ -16,7 +16,7 @@ from mlteach.ensemble.additive import (
 )
 from mlteach.tree._parameters import limit, share_of
 from mlteach.tree.engine import NEWTON, Rules
-from mlteach.tree.growth import SEEDS, SortedTable, grow_tree, sort_table
+from mlteach.tree.growth import SEEDS, SortedTable, grow_tree
 from mlteach.tree.structure import LEAF, Tree, shares
 
 
@@ -85,7 +85,7 @@ class BaseNewtonBoosting(AdditiveTrees):
         check_number("subsample", self.subsample, 0, 1, exclusive=True)
         for name in ("reg_lambda", "gamma", "min_child_weight"):
             check_number(name, getattr(self, name), 0)
-        d, table, rng = X.shape[1], sort_table(X), as_generator(self.random_state)
+        d, table, rng = X.shape[1], SortedTable(X), as_generator(self.random_state)
         n_columns = share_of("colsample_bytree", self.colsample_bytree, d)
         rules = Rules(
             NEWTON,

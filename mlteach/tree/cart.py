@@ -16,7 +16,7 @@ from mlteach._validation import (
 )
 from mlteach.tree._parameters import cart_rules, tree_target, tree_weights, weigh_classes
 from mlteach.tree.engine import ENTROPY, GINI, SQUARED_ERROR, TIE, TWO_CLASS_GINI, Rules
-from mlteach.tree.growth import SEEDS, SortedTable, grow_tree, sort_table
+from mlteach.tree.growth import SEEDS, SortedTable, grow_tree
 from mlteach.tree.pruning import prune, pruning_path
 from mlteach.tree.structure import Tree, shares
 
@@ -40,7 +40,7 @@ class BaseDecisionTree(BaseEstimator):
         rules, seed = self._rules(len(X), X.shape[1], c), 0
         if self.random_state is not None or rules.max_features < X.shape[1]:
             seed = int(as_generator(self.random_state).integers(*SEEDS))
-        return self._grow(sort_table(X), y, w, rules, c, seed)
+        return self._grow(SortedTable(X), y, w, rules, c, seed)
 
     def _grow(
         self, table: SortedTable, y: Array, w: Array, rules: Rules, c: int, seed: int
@@ -58,7 +58,7 @@ class BaseDecisionTree(BaseEstimator):
 
     def apply(self, X: Data) -> Array:
         """The number of the leaf that each row reaches."""
-        X = check_features(self, X, reset=False, allow_nan=True)
+        X = check_features(self, X, reset=False, allow_nan=True, any_order=True)
         return self.tree_.apply(X)
 
     def get_depth(self) -> int:
@@ -127,7 +127,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         return cart_rules(self, gini if self.criterion == "gini" else ENTROPY, n, d)
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        X = check_features(self, X, reset=True, allow_nan=True)
+        X = check_features(self, X, reset=True, allow_nan=True, any_order=True)
         self.classes_, y = encode_labels(y, len(X))
         self.n_classes_ = len(self.classes_)
         w = weigh_classes(self.class_weight, self.classes_, y, tree_weights(sample_weight, len(X)))
@@ -178,7 +178,7 @@ class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
         return cart_rules(self, SQUARED_ERROR, n, d)
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        X = check_features(self, X, reset=True, allow_nan=True)
+        X = check_features(self, X, reset=True, allow_nan=True, any_order=True)
         return self._fit(X, tree_target(y, len(X)), tree_weights(sample_weight, len(X)), 1)
 
     def predict(self, X: Data) -> Array:

@@ -7,7 +7,8 @@ tries only a few of many columns, as in a forest, it is cheaper to sort just tho
 Squared error, two-class Gini impurity and XGBoost's objective are one calculation. Each gives row i
 a slope g and a curvature w, and a leaf with sums G and H is worth ½G²/(H + λ).
 
-The loops share a file because numba's cache notices an edit only in the caller's own file.
+Cuts are tried from the highest value down, so the rows with a node's lowest value are never read
+or dealt out. In a sparse column, that is nearly all of them.
 """
 
 import math
@@ -15,20 +16,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlteach._compiled import compiled, part
 from mlteach._types import Array
-from mlteach.tree._compiled import compiled, jitable
+from mlteach.tree.sorting import RANK_SHIFT, ROW_MASK, UNRANKED, rank_column, sort_entries
 from mlteach.tree.structure import LEAF, UNDEFINED, goes_left
 
 SQUARED_ERROR, TWO_CLASS_GINI, NEWTON, GINI, ENTROPY = range(5)
 
-# An entry of a sorted column is one integer: the value's rank above, the row's number below.
-RANK_SHIFT = 32
-ROW_MASK = 2**RANK_SHIFT - 1
-GAP_RANK = 2**31 - 1  # missing values come last
-
 TIE = 1e-11  # scores this close, in proportion, differ only by rounding: the first one wins
-LONG_RUN = 32  # of equal values: worth carrying across a cut all at once
-FEW = 24  # so few entries are quicker to sort by insertion
 STEPS_PER_CALL = 20_000_000  # then Python gets a turn, and can notice an interrupt
 
 
@@ -49,13 +44,14 @@ class Rules(NamedTuple):
 class Work(NamedTuple):
     """The arrays that one tree's growth reads and writes."""
 
+    x: Array  # the table, with a row for each column
     y: Array  # targets, or class numbers
     w: Array
     g: Array
     rows: Array  # the rows in use, grouped by node
     presorted: bool
     order: Array  # if presorted: column j's entries, in order within each node
-    ranks: Array  # if not: the rank of each row in column j
+    ranks: Array  # if not: the rank of each row in column j, found when first needed
     has_gaps: Array
     columns: Array  # the columns that this tree may use
     seed: Array  # the state of the random draws; 0 to take the columns in order
@@ -64,25 +60,25 @@ class Work(NamedTuple):
     counts: Array  # the weight of each class: in the node, and on either side of a cut
 
 
-@jitable
+@part
 def leaf_weight(G: float, H: float, reg_lambda: float) -> float:
     """The w that minimises G·w + ½(H + λ)·w²."""
     return -G / (H + reg_lambda)
 
 
-@jitable
+@part
 def leaf_score(G: float, H: float, reg_lambda: float) -> float:
     """How far the objective falls when a leaf takes its best weight."""
     return 0.5 * G * G / (H + reg_lambda)
 
 
-@jitable
+@part
 def split_score(G_left: float, H_left: float, G: float, H: float, reg_lambda: float) -> float:
     """The scores of both children. Less the parent's score and γ, this is the split's gain."""
     return leaf_score(G_left, H_left, reg_lambda) + leaf_score(G - G_left, H - H_left, reg_lambda)
 
 
-@jitable
+@part
 def class_term(count: float, W: float, criterion: int) -> float:
     """One class's part of W × impurity: W·p(1 - p) for Gini, or -W·p log₂ p for entropy."""
     if criterion == GINI:
@@ -90,55 +86,41 @@ def class_term(count: float, W: float, criterion: int) -> float:
     return -count * math.log2(count / W) if 0 < count < W else 0.0
 
 
-@jitable
+@part
 def midpoint(low: float, high: float) -> float:
     """A threshold that parts two values, even if they are neighbouring floats."""
     middle = low / 2 + high / 2
     return middle if low <= middle < high else low
 
 
-@jitable
-def same_value(entry: int, other: int) -> bool:
-    return entry >> RANK_SHIFT == other >> RANK_SHIFT
-
-
-@jitable
+@part
 def scan(
-    column: Array, work: Work, rules: Rules, G: float, H: float, n: int, to_beat: float
+    column: Array, work: Work, rules: Rules, G: float, H: float, n: int, to_beat: float, low: bool
 ) -> tuple[float, int]:
-    """Carry rows across the cut one by one. Return the best score, and how many had crossed.
+    """Carry rows down across the cut one by one. Return the best score, and the cut's position.
 
-    `column` is the node's sorted rows that have a value, in either direction. Its other rows, of n
-    in all, never cross. If no cut scores more than `to_beat`, the number returned is 0.
+    `column` is the node's sorted entries; those of its n rows that are left out never cross. Of
+    equally good cuts the lowest wins if `low`. If none scores over `to_beat`, the position is 0.
     """
     by_class, total, crossed = rules.criterion >= GINI, work.counts[0], work.counts[1]
-    # If most rows tie at the start, as in a sparse column, all cross and the rest come back.
-    mostly_tied = len(column) == n > 2 * LONG_RUN and same_value(column[0], column[n >> 1])
-    G_crossed, H_crossed, first = G * mostly_tied, H * mostly_tied, n * mostly_tied
     for k in range(len(crossed)):
-        crossed[k] = total[k] * mostly_tied
-    while mostly_tied:
-        first -= 1
-        i = column[first] & ROW_MASK
-        H_crossed -= work.w[i]
-        if by_class:
-            crossed[np.uint32(work.y[i])] -= work.w[i]
-        else:
-            G_crossed -= work.g[i]
-        mostly_tied = not same_value(column[0], column[first])
-    best, n_best = to_beat, 0
-    for p in range(first, min(len(column), n - rules.min_leaf)):
-        i = column[np.uint64(p)] & ROW_MASK
+        crossed[k] = 0.0
+    G_crossed, H_crossed, best, cut, bar = 0.0, 0.0, to_beat, 0, to_beat
+    lowest, p = column[0] | ROW_MASK, len(column)
+    while column[np.uint64(p - 1)] > lowest and n - len(column) + p > rules.min_leaf:
+        p -= 1
+        entry = column[np.uint64(p)]
+        i = entry & ROW_MASK
         H_crossed += work.w[i]
         if by_class:
             crossed[np.uint32(work.y[i])] += work.w[i]
         else:
             G_crossed += work.g[i]
-        if p + 1 < len(column) and same_value(column[np.uint64(p)], column[np.uint64(p + 1)]):
+        if column[np.uint64(p - 1)] >= entry - i:
             continue  # no threshold parts equal values
         H_rest = H - H_crossed
         lighter = min(H_crossed, H_rest)
-        if p + 1 < rules.min_leaf or lighter < rules.min_weight or lighter <= 0:
+        if len(column) - p < rules.min_leaf or lighter < rules.min_weight or lighter <= 0:
             continue
         if by_class:
             score = H
@@ -147,59 +129,21 @@ def scan(
                 score -= class_term(total[k] - crossed[k], H_rest, rules.criterion)
         else:
             score = split_score(G_crossed, H_crossed, G, H, rules.reg_lambda)
-        if score > to_beat:
-            best, n_best, to_beat = score, p + 1, score + TIE * abs(score)
-    return best, n_best
+        if score > bar or (low and score == bar > to_beat):
+            best, cut = max(best, score), p
+            bar = max(to_beat, best - TIE * abs(best)) if low else best + TIE * abs(best)
+    return best, cut
 
 
-@jitable
+@part
 def draw(seed: Array, n: int) -> int:
     """A pseudo-random whole number below n, from Park and Miller's generator."""
     seed[0] = seed[0] * 48271 % 2147483647
     return seed[0] * n >> 31
 
 
-@jitable
-def sort_by_digit(source: Array, target: Array, shift: int, base: int, tally: Array) -> None:
-    """One pass of a radix sort. The base is a power of two."""
-    for digit in range(base + 1):
-        tally[digit] = 0
-    for entry in source:
-        tally[np.uint64((entry >> shift & base - 1) + 1)] += 1
-    for digit in range(base):
-        tally[digit + 1] += tally[digit]
-    for entry in source:
-        place = np.uint64(entry >> shift & base - 1)
-        target[np.uint64(tally[place])] = entry
-        tally[place] += 1
-
-
-@jitable
-def sort_entries(rows: Array, ranks: Array, spare: Array) -> None:
-    """Write these rows' entries of one column into spare[0], in order."""
-    front, rest, n_rest, ones, zeros = spare[0], spare[1], 0, 0, 0
-    for p in range(len(rows)):  # the least value, often a sparse column's 0, needs no sorting
-        row = rows[p]
-        front[np.uint64(p - n_rest)] = rest[np.uint64(n_rest)] = row
-        n_rest += ranks[np.uint64(row)] > 0
-    tail = front[len(rows) - n_rest : len(rows)]
-    for p in range(n_rest):
-        entry, at = np.int64(ranks[np.uint64(rest[p])]) << RANK_SHIFT | rest[p], p
-        while n_rest <= FEW and at > 0 and tail[at - 1] > entry:
-            tail[at] = tail[at - 1]
-            at -= 1
-        tail[at], ones, zeros = entry, ones | entry, zeros | ~entry
-    unsorted = (ones & zeros) >> RANK_SHIFT if n_rest > FEW else 0  # the bits in which ranks differ
-    shift, bits = 0, 8 if n_rest > 100 and unsorted > 15 else 4
-    while unsorted >> shift and len(ranks) >> shift:  # higher bits cannot change the order
-        sort_by_digit(tail, rest, RANK_SHIFT + shift, 1 << bits, spare[2])
-        for p in range(n_rest):
-            tail[p] = rest[p]
-        shift += bits
-
-
-@jitable
-def find_split(node: Any, G: float, X: Array, work: Work, rules: Rules) -> bool:
+@part
+def find_split(node: Any, G: float, work: Work, rules: Rules) -> bool:
     """Write the node's best split into it, and say whether it is worth making."""
     n, H, newton, columns = np.int64(node.n), node.weight, rules.criterion == NEWTON, work.columns
     unsplit = leaf_score(G, H, rules.reg_lambda)
@@ -214,48 +158,46 @@ def find_split(node: Any, G: float, X: Array, work: Work, rules: Rules) -> bool:
             pick = tried + draw(work.seed, len(columns) - tried)
             columns[tried], columns[pick] = columns[pick], columns[tried]
         j = columns[tried]
+        x, column = work.x[j], work.spare[0][:n]
         if work.presorted:
             column = work.order[j][node.start : node.start + n]
         else:
-            rows = work.rows[node.start : node.start + n]
-            sort_entries(rows, work.ranks[j], work.spare)
-            column = work.spare[0][:n]
-        if same_value(column[0], column[-1]):
+            if work.ranks[j, 0] == UNRANKED:
+                rank_column(x, work.ranks[j], work.spare[0], work.spare)
+            sort_entries(work.rows[node.start : node.start + n], work.ranks[j], column, work.spare)
+        if column[-1] <= column[0] | ROW_MASK:
             continue
         varied, present = True, n
-        while column[present - 1] >> RANK_SHIFT == GAP_RANK:
+        while column[present - 1] >> RANK_SHIFT == len(x):
             present -= 1
-        # Going up the column leaves the gaps on the right; coming down, on the left.
-        up, down = (work.has_gaps[j], True) if newton else (True, present < n)
-        for step in range(1 if up else -1, -2 if down else 0, -2):
-            run = column[:present][::step]
-            score, k = scan(run, work, rules, G, H, n, to_beat)
+        # Gaps cross the cut first and go right, or never and stay left: xgboost's habit.
+        habit = newton and not work.has_gaps[j]
+        for gaps_left in range(habit, 1 + (habit or present < n)):
+            run = column[: present if gaps_left else n]
+            score, k = scan(run, work, rules, G, H, n, to_beat, not gaps_left)
             if k == 0:
                 continue
             to_beat = score + TIE * abs(score)
             node.feature, node.gain = j, max(score - unsplit, 0.0)
-            node.gaps_left = step < 0 if newton or present < n else 2 * k > n
-            last = X[run[k - 1] & ROW_MASK, j]
+            node.gaps_left = gaps_left > 0 if newton or present < n else 2 * k > n
+            node.threshold = math.inf  # the cut between present and missing
             if k < present:
-                following = X[run[k] & ROW_MASK, j]
-                low = min(last, following)
-                node.threshold = midpoint(low, max(last, following))
+                low = x[run[k - 1] & ROW_MASK]
+                node.threshold = midpoint(low, x[run[k] & ROW_MASK])
                 if newton:  # xgboost sends a value that is exactly midway right
                     node.threshold = np.nextafter(node.threshold, low)
-            else:  # the cut between present and missing
-                node.threshold, node.gaps_left = math.inf, False
     if rules.criterion <= TWO_CLASS_GINI:  # a score is half a sum of squares; Gini is twice one
         node.gain *= 2 if rules.criterion == SQUARED_ERROR else 4
     return node.feature != UNDEFINED and node.gain >= rules.min_gain
 
 
-@jitable
+@part
 def make_leaf(node: Any) -> None:
     node.left = node.right = LEAF
     node.feature, node.threshold, node.gaps_left, node.gain = UNDEFINED, UNDEFINED, False, 0.0
 
 
-@jitable
+@part
 def describe(node: Any, value: Array, work: Work, rules: Rules) -> float:
     """Fill in the node's weight, value and impurity, and its rows' slopes g. Return G = Σg."""
     rows, y, w = work.rows[node.start : node.start + node.n], work.y, work.w
@@ -291,23 +233,27 @@ def describe(node: Any, value: Array, work: Work, rules: Rules) -> float:
     return G
 
 
-@jitable
-def partition(entries: Array, left: Array, spare: Array) -> int:
-    """Move the rows that go left to the front, keeping both sides in order. Return their number."""
-    n_left = n_right = np.uint64(0)  # unsigned, to spare the test for a negative index
-    for entry in entries:
+@part
+def partition(entries: Array, n_left: int, floor: int, left: Array, spare: Array) -> None:
+    """Move the n_left rows that go left to the front, keeping both sides in order.
+
+    Entries up to `floor` come first and are not looked at: copies of one stand in for them all.
+    """
+    stand_in, p, right, moved = entries[0], len(entries), len(entries), 0
+    while p and entries[np.uint64(p - 1)] > floor:  # unsigned, to spare the test for negatives
+        p -= 1
         # Writing to both sides is quicker than a branch that the processor cannot foresee.
-        entries[n_left] = spare[n_right] = entry
-        goes = np.uint64(left[entry & ROW_MASK])
-        n_left += goes
-        n_right += np.uint64(1) - goes
-    tail = entries[np.int64(n_left) :]
-    for p in range(len(tail)):
-        tail[p] = spare[p]
-    return len(entries) - len(tail)
+        entries[np.uint64(right - 1)] = spare[np.uint64(moved)] = entry = entries[np.uint64(p)]
+        goes = np.int64(left[entry & ROW_MASK])
+        moved += goes
+        right -= 1 - goes
+    for q in range(p, right):
+        entries[np.uint64(q)] = stand_in
+    for q in range(moved):
+        entries[np.uint64(n_left - 1 - q)] = spare[q]
 
 
-@jitable
+@part
 def add_children(nodes: Array, t: int, first: int, n_left: int) -> None:
     """Make nodes `first` and `first + 1` the children of node t."""
     node, left, right = nodes[t], nodes[first], nodes[first + 1]
@@ -319,7 +265,7 @@ def add_children(nodes: Array, t: int, first: int, n_left: int) -> None:
     right.start, right.n = node.start + n_left, node.n - n_left
 
 
-@jitable
+@part
 def push(heap: Array, size: int, priority: float, t: int) -> None:
     """Add node t to a binary heap of `size` rows (priority, node), the highest first."""
     while size and heap[(size - 1) >> 1, 0] < priority:
@@ -329,7 +275,7 @@ def push(heap: Array, size: int, priority: float, t: int) -> None:
     heap[size, 0], heap[size, 1] = priority, t
 
 
-@jitable
+@part
 def pop(heap: Array, size: int) -> int:
     """Take the node of highest priority from a heap of `size` rows."""
     top, last, hole = int(heap[0, 1]), size - 1, 0
@@ -342,31 +288,26 @@ def pop(heap: Array, size: int) -> int:
     return top
 
 
-@jitable
-def split_rows(node: Any, X: Array, work: Work, rules: Rules) -> int:
+@part
+def split_rows(node: Any, work: Work, rules: Rules) -> int:
     """Deal the node's rows out to its children, in every column. Return how many go left."""
-    start, stop = node.start, node.start + node.n
-    rows, spare = work.rows[start:stop], work.spare[0]
+    start, stop, n_left = node.start, node.start + node.n, np.int64(0)
+    rows, spare, x = work.rows[start:stop], work.spare[0], work.x[node.feature]
     for row in rows:
-        work.left[row & ROW_MASK] = goes_left(node, X[row & ROW_MASK, node.feature])
+        work.left[row & ROW_MASK] = left = goes_left(node, x[row & ROW_MASK])
+        n_left += left
     if work.presorted and node.depth + 1 < rules.max_depth and node.n > rules.min_split:
         for j in work.columns:
             column = work.order[j][start:stop]
-            if not same_value(column[0], column[-1]):  # a constant column is never read again
-                partition(column, work.left, spare)
-    return partition(rows, work.left, spare)
+            if column[-1] > column[0] | ROW_MASK:
+                partition(column, n_left, column[0] | ROW_MASK, work.left, spare)
+    partition(rows, n_left, np.int64(-1), work.left, spare)
+    return n_left
 
 
 @compiled
 def grow(
-    nodes: Array,
-    values: Array,
-    heap: Array,
-    n_nodes: int,
-    waiting: int,
-    X: Array,
-    work: Work,
-    rules: Rules,
+    nodes: Array, values: Array, heap: Array, n_nodes: int, waiting: int, work: Work, rules: Rules
 ) -> tuple[int, int]:
     """Make splits from the heap, for a while. Return the numbers of nodes and of waiting splits."""
     steps = 0
@@ -378,7 +319,7 @@ def grow(
             if n_nodes == len(nodes):  # no room for more leaves
                 make_leaf(nodes[t])
                 continue
-            add_children(nodes, t, first, split_rows(nodes[t], X, work, rules))
+            add_children(nodes, t, first, split_rows(nodes[t], work, rules))
             n_nodes += 2
         else:
             make_leaf(nodes[first])
@@ -389,19 +330,9 @@ def grow(
             steps += int(node.n) * len(work.columns)
             if node.impurity <= 0 or node.depth >= rules.max_depth or node.n < rules.min_split:
                 continue
-            if find_split(node, G, X, work, rules):
+            if find_split(node, G, work, rules):
                 push(heap, waiting, node.gain if rules.max_leaves else float(t), t)
                 waiting += 1
             else:
                 make_leaf(node)
     return n_nodes, waiting
-
-
-@compiled
-def keep_weighted_rows(sorted_columns: Array, columns: Array, w: Array, order: Array) -> None:
-    """Copy the sorted columns without the rows of weight zero, such as those out of the bag."""
-    for j in columns:
-        kept = np.uint64(0)
-        for p in range(sorted_columns.shape[1]):
-            order[j, kept] = entry = sorted_columns[j, p]
-            kept += np.uint64(w[entry & ROW_MASK] > 0)

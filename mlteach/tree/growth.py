@@ -1,14 +1,13 @@
 """Sort a table once, then grow any number of trees on it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mlteach._types import Array
-from mlteach._validation import check_memory
-from mlteach.tree import engine
-from mlteach.tree.engine import GAP_RANK, RANK_SHIFT, ROW_MASK, Rules, Work
+from mlteach._validation import by_columns, check_memory
+from mlteach.tree import engine, sorting
+from mlteach.tree.engine import Rules, Work
 from mlteach.tree.structure import NODE, Tree, read_only
 
 NO_LIMIT = 2**31 - 1
@@ -16,53 +15,50 @@ SORTING_COST = 8  # sorting a node's column takes about as long as dealing out t
 SEEDS = (1, 2**31 - 1)  # the range from which a tree's seed is drawn
 
 
-@dataclass
 class SortedTable:
-    X: Array
-    sorted_columns: Array  # one row for each column of X, in the engine's encoding
-    has_gaps: Array
+    """A table whose columns are each sorted once, when a tree first needs them."""
+
+    def __init__(self, X: Array) -> None:
+        self.x = read_only(by_columns(X).T)
+        self.has_gaps = np.isnan(self.x).any(axis=1)
+        self.ranks = np.empty(self.x.shape, dtype=np.int32)
+        self.ranks[:, 0] = sorting.UNRANKED
+        sample = self.x[:, :: len(X) // 32 + 1]
+        # How many of a row's values are above their column's least, and so must be dealt out.
+        self.busy = (sample != sample.min(axis=1, keepdims=True)).sum() / sample.shape[1]
 
     @cached_property
-    def ranks(self) -> Array:
-        """ranks[j, i] is row i's rank in column j."""
-        ranks = np.empty(self.sorted_columns.shape, dtype=np.int32)
-        for by_row, entries in zip(ranks, self.sorted_columns, strict=True):
-            by_row[entries & ROW_MASK] = entries >> RANK_SHIFT
-        return ranks
+    def entries(self) -> Array:
+        """Every column's sorted entries. Once they exist, trees only read the table."""
+        entries, spare = np.empty(self.x.shape, dtype=np.int64), scratch_space(self.x.shape[1])
+        sorting.rank_columns(self.x, self.ranks, entries, spare)
+        return entries
 
-    def entries_of(self, columns: Array, w: Array, n_rows: int) -> Array:
-        """A copy in which these columns are filled in, with the rows of positive weight."""
-        if (len(columns), n_rows) == self.sorted_columns.shape:
-            return self.sorted_columns.copy()
+    def entries_of(self, columns: Array, w: Array, n_rows: int, dealt: bool) -> Array:
+        """These columns' entries for the rows of positive weight: a copy, if they are `dealt`."""
+        if (len(columns), n_rows) == self.x.shape:
+            return self.entries.copy() if dealt else self.entries
         # One place too many, because a row that is dropped is first written.
-        order = np.empty((len(self.sorted_columns), n_rows + 1), dtype=np.int64)
-        engine.keep_weighted_rows(self.sorted_columns, columns, w, order)
+        order = np.empty((len(self.x), n_rows + 1), dtype=np.int64)
+        sorting.keep_weighted_rows(self.entries, columns, w, order)
         return order
 
     def select(self, columns: Array) -> "SortedTable":
-        X = read_only(self.X.take(columns, axis=1))
-        return SortedTable(X, self.sorted_columns[columns], self.has_gaps[columns])
+        table = SortedTable(self.x[columns].T)
+        table.entries, table.ranks = self.entries[columns], self.ranks[columns]
+        return table
 
 
-def sort_order(values: Array) -> Array:
-    """argsort along the last axis. NumPy's usual method is slow on a column that is mostly 0."""
-    return values.argsort(stable=bool(np.count_nonzero(values != 0) < 0.15 * values.size))
+def rows_in_order(x: Array) -> Array:
+    """The stable argsort of one column, with gaps last."""
+    column = read_only(np.ascontiguousarray(x, dtype=np.float64)[None])
+    ranks, entries = np.empty(column.shape, np.int32), np.empty(column.shape, np.int64)
+    sorting.rank_columns(column, ranks, entries, scratch_space(len(x)))
+    return entries[0] & sorting.ROW_MASK
 
 
-def sort_table(X: Array) -> SortedTable:
-    n, d = X.shape
-    entries = np.empty((d, n), dtype=np.int64)
-    width = max(1, 100_000 // n)  # a few columns at a time keeps the temporaries small
-    for j in range(0, d, width):
-        columns = X[:, j : j + width].T.copy()
-        columns[np.isnan(columns)] = np.inf  # last too, and much quicker to sort than NaN
-        rows = sort_order(columns)
-        columns.sort(axis=1)
-        ranks = np.zeros_like(rows, dtype=np.int64)
-        np.cumsum(columns[:, 1:] != columns[:, :-1], axis=1, out=ranks[:, 1:])
-        ranks[columns == np.inf] = GAP_RANK
-        entries[j : j + width] = ranks << RANK_SHIFT | rows
-    return SortedTable(read_only(X), entries, entries[:, -1] >> RANK_SHIFT == GAP_RANK)
+def scratch_space(n: int) -> Array:
+    return np.empty((3, max(n, 257)), dtype=np.int64)  # a radix sort needs 257 counters
 
 
 def room_for_leaves(n: int, rules: Rules) -> int:
@@ -84,32 +80,36 @@ def grow_tree(
 
     With seed 0 the columns are tried in order, so the first of two equally good ones wins.
     """
-    n, d = table.X.shape
+    d, n = table.x.shape
     w = np.array(w, dtype=np.float64)
     rows = (w > 0).nonzero()[0].astype(np.int64, copy=False)
     leaves = room_for_leaves(len(rows), rules)
     check_memory(2 * leaves * c, f"A tree with {c:,} classes")
     columns = np.arange(d) if columns is None else columns.copy()
-    presorted = d < SORTING_COST * rules.max_features
+    presorted = table.busy + d / 8 < SORTING_COST * rules.max_features
+    order = np.empty((0, 0), np.int64)
+    if presorted:
+        order = table.entries_of(columns, w, len(rows), dealt=rules.max_depth > 1)
     work = Work(
+        x=table.x,
         y=np.array(y, dtype=np.float64),
         w=w,
         g=np.empty(n),
         rows=rows,
         presorted=presorted,
-        order=table.entries_of(columns, w, len(rows)) if presorted else np.empty((0, 0), np.int64),
-        ranks=np.empty((0, 0), np.int32) if presorted else table.ranks,
+        order=order,
+        ranks=table.ranks,
         has_gaps=table.has_gaps,
         columns=columns,
         seed=np.array([seed], dtype=np.int64),
         left=np.empty(n, dtype=np.uint8),
-        spare=np.empty((3, max(n, 257)), dtype=np.int64),  # a radix sort needs 257 counters
+        spare=scratch_space(n),
         counts=np.empty((2, c)),
     )
     nodes, values = np.zeros(2 * leaves - 1, dtype=NODE), np.empty((2 * leaves - 1, c))
     heap, n_nodes, waiting = np.empty((leaves, 2)), 0, 0
     while waiting or not n_nodes:
-        n_nodes, waiting = engine.grow(nodes, values, heap, n_nodes, waiting, table.X, work, rules)
+        n_nodes, waiting = engine.grow(nodes, values, heap, n_nodes, waiting, work, rules)
     if rules.max_leaves:  # numbered in the order of growth, as in scikit-learn
         return Tree(nodes[:n_nodes].copy(), values[:n_nodes].copy(), d)
     return Tree(nodes[:n_nodes], values[:n_nodes], d).renumbered()

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from mlteach._compiled import compiled, part
 from mlteach._types import Array
-from mlteach.tree._compiled import compiled, jitable
+from mlteach._validation import contiguous
 
 LEAF = -1  # the children of a leaf
 UNDEFINED = -2  # its feature and threshold
@@ -26,29 +27,34 @@ _FIELDS = [
 NODE = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
 
 
-@jitable
+@part
 def goes_left(node: Any, x: float) -> bool:
     return (x <= node.threshold) | ((x != x) & node.gaps_left)
 
 
-@jitable
-def step_down(nodes: Array, t: int, X: Array, i: int) -> int:
-    """The child of node t that row i goes to. In a leaf, it stays."""
+@part
+def step_down(nodes: Array, t: int, cells: Array, row: int, across: int) -> int:
+    """The child of node t that a row goes to. In a leaf, it stays."""
     node = nodes[np.uint64(t)]  # unsigned, to spare the test for a negative index
-    left = goes_left(node, X[np.uint64(i), np.uint64(max(node.feature, 0))])
+    left = goes_left(node, cells[np.uint64(row + across * max(node.feature, 0))])
     return max(t, node.right + left * (node.left - node.right))
 
 
 @compiled
-def descend(nodes: Array, X: Array, leaf: Array) -> None:
-    """Walk each row from the root to its leaf: four abreast, which takes half the time."""
-    last = len(X) - 1
-    for i in range(0, len(X), 4):
+def descend(nodes: Array, cells: Array, down: int, across: int, leaf: Array) -> None:
+    """Walk each row from the root to its leaf: four abreast, which takes half the time.
+
+    X[i, j] is cells[i·down + j·across], whether the table is stored by rows or by columns.
+    """
+    last = len(leaf) - 1
+    for i in range(0, len(leaf), 4):
         j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
         a = b = c = d = np.int64(0)
         while max(nodes[a].left, nodes[b].left, nodes[c].left, nodes[d].left) != LEAF:
-            a, b = step_down(nodes, a, X, i), step_down(nodes, b, X, j)
-            c, d = step_down(nodes, c, X, k), step_down(nodes, d, X, m)
+            a = step_down(nodes, a, cells, i * down, across)
+            b = step_down(nodes, b, cells, j * down, across)
+            c = step_down(nodes, c, cells, k * down, across)
+            d = step_down(nodes, d, cells, m * down, across)
         leaf[i], leaf[j], leaf[k], leaf[m] = a, b, c, d
 
 
@@ -104,11 +110,12 @@ class Tree:
 
     def apply(self, X: Array) -> Array:
         """The leaf that each row of X reaches."""
-        X = np.ascontiguousarray(X, dtype=np.float64)
+        X = contiguous(X)
         if X.ndim != 2 or X.shape[1] != self.n_features:
             raise ValueError(f"X has shape {X.shape}, but the tree has {self.n_features} columns.")
         leaf = np.empty(len(X), dtype=np.intp)
-        descend(read_only(self.nodes), read_only(X), leaf)
+        down, across = (X.shape[1], 1) if X.flags.c_contiguous else (1, len(X))
+        descend(read_only(self.nodes), read_only(X.ravel("A")), down, across, leaf)
         return leaf
 
     def predict(self, X: Array) -> Array:
