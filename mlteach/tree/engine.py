@@ -87,6 +87,18 @@ def class_term(count: float, W: float, criterion: int) -> float:
 
 
 @part
+def weight_to_catch_up(shortfall: float, H: float, criterion: int) -> float:
+    """At least this weight must cross a cut before its score can rise by `shortfall`.
+
+    A weight δ out of H raises Gini's score by at most 2δ, and entropy's by δ·log₂(eH/δ).
+    """
+    if criterion == GINI or shortfall <= 0:
+        return shortfall / 2
+    share = min(shortfall / H, 1.0)
+    return H * share / (2 * math.log2(4 / share))
+
+
+@part
 def midpoint(low: float, high: float) -> float:
     """A threshold that parts two values, even if they are neighbouring floats."""
     middle = low / 2 + high / 2
@@ -106,7 +118,7 @@ def scan(
     for k in range(len(crossed)):
         crossed[k] = 0.0
     G_crossed, H_crossed, best, cut, bar = 0.0, 0.0, to_beat, 0, to_beat
-    lowest, p = column[0] | ROW_MASK, len(column)
+    lowest, p, hopeless = column[0] | ROW_MASK, len(column), 0.0
     while column[np.uint64(p - 1)] > lowest and n - len(column) + p > rules.min_leaf:
         p -= 1
         entry = column[np.uint64(p)]
@@ -116,8 +128,8 @@ def scan(
             crossed[np.uint32(work.y[i])] += work.w[i]
         else:
             G_crossed += work.g[i]
-        if column[np.uint64(p - 1)] >= entry - i:
-            continue  # no threshold parts equal values
+        if (column[np.uint64(p - 1)] >= entry - i) | (H_crossed < hopeless):
+            continue  # no threshold parts equal values; or the cut is too near a poor one
         H_rest = H - H_crossed
         lighter = min(H_crossed, H_rest)
         if len(column) - p < rules.min_leaf or lighter < rules.min_weight or lighter <= 0:
@@ -127,6 +139,7 @@ def scan(
             for k in range(len(crossed)):
                 score -= class_term(crossed[k], H_crossed, rules.criterion)
                 score -= class_term(total[k] - crossed[k], H_rest, rules.criterion)
+            hopeless = H_crossed + weight_to_catch_up(bar - score, H, rules.criterion)
         else:
             score = split_score(G_crossed, H_crossed, G, H, rules.reg_lambda)
         if score > bar or (low and score == bar > to_beat):

@@ -11,7 +11,7 @@ from mlteach.tree.engine import Rules, Work
 from mlteach.tree.structure import NODE, Tree, read_only
 
 NO_LIMIT = 2**31 - 1
-SORTING_COST = 8  # sorting a node's column takes about as long as dealing out this many
+SORTING_COST = 6  # sorting a node's column takes about as long as dealing out this many
 SEEDS = (1, 2**31 - 1)  # the range from which a tree's seed is drawn
 
 
@@ -23,9 +23,6 @@ class SortedTable:
         self.has_gaps = np.isnan(self.x).any(axis=1)
         self.ranks = np.empty(self.x.shape, dtype=np.int32)
         self.ranks[:, 0] = sorting.UNRANKED
-        sample = self.x[:, :: len(X) // 32 + 1]
-        # How many of a row's values are above their column's least, and so must be dealt out.
-        self.busy = (sample != sample.min(axis=1, keepdims=True)).sum() / sample.shape[1]
 
     @cached_property
     def entries(self) -> Array:
@@ -86,7 +83,7 @@ def grow_tree(
     leaves = room_for_leaves(len(rows), rules)
     check_memory(2 * leaves * c, f"A tree with {c:,} classes")
     columns = np.arange(d) if columns is None else columns.copy()
-    presorted = table.busy + d / 8 < SORTING_COST * rules.max_features
+    presorted = d < SORTING_COST * rules.max_features
     order = np.empty((0, 0), np.int64)
     if presorted:
         order = table.entries_of(columns, w, len(rows), dealt=rules.max_depth > 1)
