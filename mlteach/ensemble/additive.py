@@ -81,7 +81,7 @@ class AdditiveTrees(BaseEstimator):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         check_number("learning_rate", self.learning_rate, 0, 1e6)
-        X = check_features(self, X, reset=True, allow_nan=True)
+        X = check_features(self, X, reset=True, allow_nan=True, any_order=True)
         y, w = self._targets(y, tree_weights(sample_weight, len(X)))
         check_memory(len(X) * self._loss.n_columns, "A score for each row and class")
         rounds = list(self._rounds(X, y, w))
@@ -97,7 +97,7 @@ class AdditiveTrees(BaseEstimator):
 
     def _stages(self, X: Data) -> Iterator[Array]:
         """F after each round: the same array each time, changed in place."""
-        X = check_features(self, X, reset=False, allow_nan=True)
+        X = check_features(self, X, reset=False, allow_nan=True, any_order=True)
         F = constant_scores(self.init_score_, len(X))
         for members in self.estimators_:
             for k, member in enumerate(members):

@@ -85,8 +85,9 @@ def bin_table(
         slot[:] = starts[first] + bins[first]
         for j in others:
             implied[first], implied[j] = commonest[first], commonest[j]
-            bins[j, busy[first]] = commonest[j]  # in a clash, the earlier column keeps the row
-            rows = bins[j] != commonest[j]
-            slot[rows] = starts[j] + bins[j, rows]
-            busy[first] |= rows
+            rows = busy[j].nonzero()[0]
+            clash = busy[first, rows]
+            bins[j, rows[clash]] = commonest[j]  # the earlier column keeps the row
+            rows = rows[~clash]
+            slot[rows], busy[first, rows] = starts[j] + bins[j, rows], True
     return BinnedTable(bins, slots.T.copy(), starts, np.concatenate(edges), implied), bundles

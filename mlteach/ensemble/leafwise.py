@@ -36,6 +36,7 @@ class Work(NamedTuple):
     rows: Array  # the rows in use, grouped by node
     histograms: Array  # one for each leaf
     holder: Array  # which of them is each node's
+    G: Array  # each node's sum of g
     cut: Array  # the last bin that each node sends left
     columns: Array
     seed: Array
@@ -81,15 +82,19 @@ def fill_implied_bin(cells: Array, implied: int, G: float, H: float, n: int) -> 
 
 @part
 def scan_bins(
-    cells: Array, rules: Rules, G: float, H: float, n: int, to_beat: float
+    cells: Array, down: int, rules: Rules, G: float, H: float, n: int, to_beat: float
 ) -> tuple[float, int, float]:
-    """Carry bins across the cut. Return the best score, and the bins and rows that had crossed."""
+    """Carry bins across the cut. Return the best score, and the bins and rows that had crossed.
+
+    The last cell holds the gaps. They never cross, so going `down` leaves them on the left.
+    """
     G_crossed, H_crossed, n_crossed = 0.0, 0.0, 0.0
     best, bins_best, n_best = to_beat, 0, 0.0
-    for b in range(len(cells)):
-        G_crossed += cells[b].G
-        H_crossed += cells[b].H
-        n_crossed += cells[b].n
+    for b in range(len(cells) - 1):
+        cell = cells[np.uint64(len(cells) - 2 - b if down else b)]
+        G_crossed += cell.G
+        H_crossed += cell.H
+        n_crossed += cell.n
         if n - n_crossed < rules.min_leaf:
             break
         if n_crossed < rules.min_leaf or min(H_crossed, H - H_crossed) < rules.min_weight:
@@ -101,29 +106,29 @@ def scan_bins(
 
 
 @part
-def find_split(node: Any, t: int, G: float, table: BinnedTable, work: Work, rules: Rules) -> bool:
+def find_split(node: Any, t: int, table: BinnedTable, work: Work, rules: Rules) -> bool:
     """Write the best split into node t, and say whether it gains anything."""
-    n, H, columns = np.int64(node.n), node.weight, work.columns
+    n, G, H, columns = np.int64(node.n), work.G[t], node.weight, work.columns
     unsplit = leaf_score(G, H, rules.reg_lambda)
-    to_beat = unsplit + TIE * unsplit
+    to_beat, histogram = unsplit + TIE * unsplit, work.histograms[work.holder[t]]
     for tried in range(rules.max_features):
         if rules.max_features < len(columns):
             pick = tried + draw(work.seed, len(columns) - tried)
             columns[tried], columns[pick] = columns[pick], columns[tried]
         j = columns[tried]
-        cells = work.histograms[work.holder[t]][table.starts[j] : table.starts[j + 1]]
+        cells = histogram[table.starts[j] : table.starts[j + 1]]
         if table.implied[j] >= 0:
             fill_implied_bin(cells, table.implied[j], G, H, n)
         has_gaps = cells[-1].n > 0
-        for step in range(1, -2 if has_gaps else 0, -2):  # gaps on the right, then on the left
-            score, k, n_crossed = scan_bins(cells[:-1][::step], rules, G, H, n, to_beat)
-            cut = k - 1 if step > 0 else len(cells) - 2 - k
+        for down in range(1 + has_gaps):
+            score, k, n_crossed = scan_bins(cells, down, rules, G, H, n, to_beat)
+            cut = len(cells) - 2 - k if down else k - 1
             if k == 0 or cut < 0:
                 continue
             to_beat, work.cut[t] = score + TIE * score, cut
             node.feature, node.gain = j, score - unsplit
             node.threshold = table.edges[table.starts[j] + cut]
-            node.gaps_left = step < 0 if has_gaps else 2 * n_crossed > n
+            node.gaps_left = down > 0 if has_gaps else 2 * n_crossed > n
     return node.feature != UNDEFINED
 
 
@@ -140,18 +145,6 @@ def split_rows(node: Any, cut: int, table: BinnedTable, work: Work) -> int:
     return n_left
 
 
-@part
-def describe(node: Any, value: Array, work: Work, rules: Rules) -> float:
-    """Fill in the node's weight and value. Its impurity is minus its score, for each unit of H."""
-    G, H = 0.0, 0.0
-    for row in work.rows[node.start : node.start + node.n]:
-        G += work.g[np.uint64(row)]
-        H += work.h[np.uint64(row)]
-    node.weight, node.impurity = H, -leaf_score(G, H, rules.reg_lambda) / H
-    value[0] = leaf_weight(G, H, rules.reg_lambda)
-    return G
-
-
 @compiled
 def grow_leafwise(
     nodes: Array,
@@ -166,7 +159,7 @@ def grow_leafwise(
     """Make the best splits, for a while. Return the numbers of nodes and of waiting splits."""
     steps = 0
     while (waiting or not n_nodes) and steps < STEPS_PER_CALL:
-        first = small = large = n_nodes
+        first = small = large = t = n_nodes
         if n_nodes:
             t = pop(heap, waiting)
             waiting -= 1
@@ -181,21 +174,30 @@ def grow_leafwise(
         else:
             make_leaf(nodes[first])
             nodes[first].n, n_nodes = len(work.rows), 1
+        # Only the smaller child's rows are visited. The larger has what is left of the parent.
+        node, G, H = nodes[small], 0.0, 0.0
+        rows = work.rows[node.start : node.start + node.n]
+        for row in rows:
+            G += work.g[np.uint64(row)]
+            H += work.h[np.uint64(row)]
+        work.G[small], node.weight = G, H
+        if large != small:
+            work.G[large], nodes[large].weight = work.G[t] - G, nodes[t].weight - H
         growing = n_nodes < len(nodes) and nodes[large].depth < rules.max_depth
-        if growing and nodes[large].n >= rules.min_split:  # count only the smaller child's rows
-            work.holder[small] = n_nodes >> 1
-            histogram, node = work.histograms[n_nodes >> 1], nodes[small]
-            rows = work.rows[node.start : node.start + node.n]
+        if growing and nodes[large].n >= rules.min_split:
+            work.holder[small], histogram = n_nodes >> 1, work.histograms[n_nodes >> 1]
             build_histogram(histogram, rows, table.slots, work.g, work.h)
             if large != small:
                 subtract_histogram(work.histograms[work.holder[large]], histogram)
             steps += len(rows) * table.slots.shape[1] + len(histogram)
         for t in range(first, n_nodes):
-            G = describe(nodes[t], values[t], work, rules)
-            if growing and nodes[t].n >= rules.min_split:  # noqa: SIM102
-                if find_split(nodes[t], t, G, table, work, rules):
-                    push(heap, waiting, nodes[t].gain, t)
-                    waiting += 1
+            node, G = nodes[t], work.G[t]
+            # Its impurity is minus its score, for each unit of H.
+            node.impurity = -leaf_score(G, node.weight, rules.reg_lambda) / node.weight
+            values[t, 0] = leaf_weight(G, node.weight, rules.reg_lambda)
+            if growing and node.n >= rules.min_split and find_split(node, t, table, work, rules):
+                push(heap, waiting, node.gain, t)
+                waiting += 1
     return n_nodes, waiting
 
 
@@ -210,6 +212,7 @@ def workspace(table: BinnedTable, rules: Rules, seed: int) -> Work:
         rows=np.arange(n),
         histograms=np.empty((leaves, len(table.edges)), dtype=BIN),
         holder=np.zeros(2 * leaves, dtype=np.int64),
+        G=np.zeros(2 * leaves),
         cut=np.zeros(2 * leaves, dtype=np.int64),
         columns=np.arange(d),
         seed=np.array([seed], dtype=np.int64),
