@@ -3,7 +3,6 @@
 import gc
 import hashlib
 import sys
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,20 +14,17 @@ from numba.extending import register_jitable
 # Few of the loops allocate, so numba need not count references to arrays (_nrt), which would
 # slow both compiling and running.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
-_ANY_ORDER = {"reassoc", "nsz", "contract"}
 
 
-def compiled(
-    function: Callable[..., Any] | None = None, *, allocates: bool = False, any_order: bool = False
-) -> Any:
+def compiled(function: Any = None, *, allocates: bool = False, **options: Any) -> Any:
     """Compile a loop that Python calls, on first use, and keep the result on disk.
 
-    allocates: it makes arrays. any_order: it may add in any order, and so several terms at once.
-    Without the GIL, a forest can grow its trees in threads.
+    `allocates` says that it makes arrays; the other options are numba's. It runs without the GIL,
+    so that a forest can grow its trees in threads.
     """
     if function is None:
-        return partial(compiled, allocates=allocates, any_order=any_order)
-    options = _OPTIONS | {"_nrt": allocates, "fastmath": _ANY_ORDER if any_order else False}
+        return partial(compiled, allocates=allocates, **options)
+    options |= _OPTIONS | {"_nrt": allocates}
     # numba names what it stores after the function, and watches only that function's own file.
     name = function.__qualname__
     function.__qualname__ = f"{name}_{_fingerprint(function.__module__)}"
@@ -37,11 +33,11 @@ def compiled(
     return loop
 
 
-def part(function: Callable[..., Any] | None = None, *, inline: bool = False) -> Any:
+def part(function: Any = None, **options: Any) -> Any:
     """Mark a part of a compiled loop. Called from Python, it is the plain function."""
     if function is None:
-        return partial(part, inline=inline)
-    return register_jitable(forceinline=inline, **_OPTIONS)(function)
+        return partial(part, **options)
+    return register_jitable(**options | _OPTIONS)(function)
 
 
 @cache

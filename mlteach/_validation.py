@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from mlteach._tables import contiguous
 from mlteach._types import Array, Data, Seed
 
 MEMORY_LIMIT = 4 * 2**30  # bytes that one array may take
@@ -19,7 +20,7 @@ def as_matrix(
 ) -> Array:
     """X as a two-dimensional float64 array. It may share memory with X.
 
-    It is stored row by row, unless `any_order` lets it stay in columns, as a DataFrame's values are.
+    It is stored row by row, unless `any_order` lets it stay in columns, as in a DataFrame.
     """
     names = X.columns if isinstance(X, pd.DataFrame) else None
     if names is not None:
@@ -35,22 +36,6 @@ def as_matrix(
             advice = "Fill the gaps with mlteach.impute, or drop those rows."
             _refuse_cells(np.isnan(X), names, "missing values (NaN)", advice)
     return X
-
-
-def contiguous(X: Data) -> Array:
-    """X as float64 in one run of memory, by rows or by columns, whichever needs no copy."""
-    X = np.asarray(X, dtype=np.float64)
-    return X if X.flags.forc else X.copy(order="K")
-
-
-def by_columns(X: Array) -> Array:
-    """X stored column by column, copied a few rows at a time so that they stay in the cache."""
-    if X.flags.f_contiguous:
-        return X
-    copy, step = np.empty(X.shape, order="F"), max(128, 2**13 // X.shape[1])
-    for start in range(0, len(X), step):
-        copy[start : start + step] = X[start : start + step]
-    return copy
 
 
 def _numbers_of(frame: pd.DataFrame) -> Array:

@@ -1,5 +1,6 @@
 """Principal components, independent components and common factors."""
 
+from mlteach._tables import centre
 from mlteach.decomposition.amari import amari_distance
 from mlteach.decomposition.contrasts import (
     contrast,
@@ -37,7 +38,7 @@ from mlteach.decomposition.ica import (
     symmetric_steps,
 )
 from mlteach.decomposition.kernel_pca import KernelPCA, centre_kernel, kernel_axes, kernel_scores
-from mlteach.decomposition.linalg import centre, fix_signs, leading_eigenpairs, nearest_orthogonal
+from mlteach.decomposition.linalg import fix_signs, leading_eigenpairs, nearest_orthogonal
 from mlteach.decomposition.pca import (
     PCA,
     components_for_share,

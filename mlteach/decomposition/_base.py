@@ -5,18 +5,23 @@ import warnings
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from mlteach._tables import in_long_runs
 from mlteach._types import Array, Data
-from mlteach._validation import as_matrix, check_fitted
+from mlteach._validation import as_matrix, check_features, check_fitted
 
 
 class Decomposition(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Names its output columns after the class: pca0, pca1 and so on."""
 
     components_: Array
+    mean_: Array
 
     @property
     def _n_features_out(self) -> int:
         return len(self.components_)
+
+    def _centred(self, X: Data) -> Array:
+        return in_long_runs(check_features(self, X, reset=False, any_order=True)) - self.mean_
 
     def _check_scores(self, scores: Data) -> Array:
         check_fitted(self)

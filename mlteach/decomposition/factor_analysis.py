@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from mlteach._tables import centre
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import (
     check_choice,
@@ -15,7 +16,7 @@ from mlteach._validation import (
 )
 from mlteach.decomposition import factor_model as model
 from mlteach.decomposition._base import Decomposition
-from mlteach.decomposition.linalg import centre, gaussian_log_density, standardise
+from mlteach.decomposition.linalg import gaussian_log_density, standardise
 from mlteach.decomposition.pca import RANK_SHARE
 from mlteach.decomposition.rotation import CRITERIA, orthomax, standard_order
 
@@ -62,7 +63,7 @@ class FactorAnalysis(Decomposition):
         self.random_state = random_state
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        X = check_features(self, X, reset=True, min_rows=2)
+        X = check_features(self, X, reset=True, min_rows=2, any_order=True)
         n, d = X.shape
         k = d if self.n_components is None else self.n_components
         self._check_parameters(d, k)
@@ -92,7 +93,7 @@ class FactorAnalysis(Decomposition):
 
     def transform(self, X: Data) -> Array:
         """Regression (Thomson) scores: the expected factors given each row."""
-        centred = check_features(self, X, reset=False) - self.mean_
+        centred = self._centred(X)
         return centred @ (model.score_weights(self.loadings_, self.uniquenesses_) / self.scale_).T
 
     def get_covariance(self) -> Array:
@@ -108,7 +109,7 @@ class FactorAnalysis(Decomposition):
 
     def score_samples(self, X: Data) -> Array:
         """Each row's log-likelihood."""
-        Z = (check_features(self, X, reset=False) - self.mean_) / self.scale_
+        Z = self._centred(X) / self.scale_
         C = model.implied_correlation(self.loadings_, self.uniquenesses_)
         return gaussian_log_density(Z, C) - np.log(self.scale_).sum()
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from mlteach._tables import in_long_runs
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import as_generator, as_matrix, check_choice, check_features, check_number
 from mlteach.decomposition._base import Decomposition
@@ -77,7 +78,7 @@ class ICA(Decomposition):
 
     def transform(self, X: Data) -> Array:
         """The sources (X − mean) componentsᵀ."""
-        return (check_features(self, X, reset=False) - self.mean_) @ self.components_.T
+        return self._centred(X) @ self.components_.T
 
     def inverse_transform(self, X: Data) -> Array:
         """Mix sources again. Set a column to zero first to remove that source from the data."""
@@ -87,7 +88,7 @@ class ICA(Decomposition):
         check_choice("whiten", self.whiten, ("unit-variance", "arbitrary-variance", False))
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_number("tol", self.tol, 0)
-        X = check_features(self, X, reset=True, min_rows=2)
+        X = in_long_runs(check_features(self, X, reset=True, min_rows=2, any_order=True))
         n, d = X.shape
         if self.whiten:
             Z, K, self.mean_ = whiten(X, self.n_components)

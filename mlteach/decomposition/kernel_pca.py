@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 from sklearn.utils import Tags
 
+from mlteach._tables import centre
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import check_choice, check_features, check_memory, check_number
 from mlteach.decomposition._base import Decomposition
-from mlteach.decomposition.linalg import centre, fix_signs, leading_eigenpairs
+from mlteach.decomposition.linalg import fix_signs, leading_eigenpairs
 
 
 def centre_kernel(K: Array, means: Array) -> Array:

@@ -7,15 +7,6 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from mlteach._types import Array
 
 
-def centre(X: Array) -> tuple[Array, Array]:
-    """X less its column means, and the means. A constant column becomes exactly zero."""
-    # NumPy is quick along long runs of memory, so a narrow table is stored column by column.
-    centred = np.subtract(X, X[0], order="F" if X.shape[1] < 16 else "C")
-    shift = np.ones(len(X)) @ centred / len(X)
-    centred -= shift
-    return centred, X[0] + shift
-
-
 def standardise(centred: Array) -> tuple[Array, Array]:
     """Centred columns over their standard deviations (divisor n), and those deviations."""
     deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))

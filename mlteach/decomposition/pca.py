@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from mlteach._tables import centre
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import (
     check_choice,
@@ -15,7 +16,6 @@ from mlteach._validation import (
 )
 from mlteach.decomposition._base import Decomposition
 from mlteach.decomposition.linalg import (
-    centre,
     fix_signs,
     gaussian_log_density,
     leading_eigenpairs,
@@ -117,7 +117,7 @@ class PCA(Decomposition):
 
     def transform(self, X: Data) -> Array:
         """The scores Z = (X − mean) V."""
-        return self._project(check_features(self, X, reset=False) - self.mean_)
+        return self._project(self._centred(X))
 
     def inverse_transform(self, X: Data) -> Array:
         """The reconstruction Z Vᵀ + mean of the rows that have these scores."""
@@ -131,8 +131,7 @@ class PCA(Decomposition):
 
     def score_samples(self, X: Data) -> Array:
         """Each row's log-likelihood under probabilistic PCA."""
-        X = check_features(self, X, reset=False)
-        return gaussian_log_density(X - self.mean_, self.get_covariance())
+        return gaussian_log_density(self._centred(X), self.get_covariance())
 
     def score(self, X: Data, y: Data = None) -> float:
         return float(self.score_samples(X).mean())
@@ -140,7 +139,8 @@ class PCA(Decomposition):
     def _fit(self, X: Data) -> Array:
         check_choice("svd_solver", self.svd_solver, SOLVERS)
         check_choice("whiten", self.whiten, (False, True, np.False_, np.True_))
-        centred, self.mean_ = centre(check_features(self, X, reset=True, min_rows=2))
+        X = check_features(self, X, reset=True, min_rows=2, any_order=True)
+        centred, self.mean_ = centre(X)
         n, most = len(centred), min(centred.shape)
         k, share = self._count_or_share(most)
         total = _total_variance(centred)
@@ -176,7 +176,7 @@ class PCA(Decomposition):
         return np.sqrt(self.explained_variance_) if self.whiten else 1.0
 
     def _project(self, centred: Array) -> Array:
-        return centred @ (self.components_.T / self._score_units())
+        return ((self.components_.T / self._score_units()).T @ centred.T).T  # the quicker way round
 
 
 def _axes_fit_to_whiten(centred: Array, k: int) -> tuple[Array, Array]:

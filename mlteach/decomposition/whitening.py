@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mlteach._tables import centre
 from mlteach._types import Array, Data
 from mlteach._validation import as_matrix, check_number
-from mlteach.decomposition.linalg import centre, standardise
+from mlteach.decomposition.linalg import standardise
 from mlteach.decomposition.pca import RELIABLE_SHARE, correlation_axes, principal_axes
 
 
@@ -21,7 +22,7 @@ def whiten(X: Data, n_components: int | None = None) -> tuple[Array, Array, Arra
     """
     if n_components is not None:
         check_number("n_components", n_components, 1, integer=True)
-    centred, mean = centre(as_matrix(X, min_rows=2))
+    centred, mean = centre(as_matrix(X, min_rows=2, any_order=True))
     n, k = len(centred), n_components or min(centred.shape)
     K = None
     if k <= min(n - 1, len(mean)) and 1e-100 < centred.max() < 1e100:

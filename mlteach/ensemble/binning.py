@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlteach._tables import by_columns
 from mlteach._types import Array
-from mlteach._validation import by_columns
 from mlteach.tree.growth import rows_in_order
 
 BUNDLES_TRIED = 100  # for each column, so that bundling takes time in proportion to the table

@@ -74,7 +74,7 @@ def _link_compiled_code() -> None:
     if "numba" in sys.modules:
         from numba.core.caching import UserProvidedCacheLocator as Locator
 
-        for folder in PACKAGE.glob("*/__pycache__"):
+        for folder in PACKAGE.rglob("__pycache__"):
             name = Locator.get_suitable_cache_subpath(str(folder))
             cache = Path(os.environ["NUMBA_CACHE_DIR"], name)
             cache.mkdir(parents=True, exist_ok=True)

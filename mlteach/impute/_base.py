@@ -21,7 +21,7 @@ class Imputer(Transformer):
         marked = not pd.isna(self.missing_values)
         if marked and isinstance(self.missing_values, str):
             raise ValueError(f"missing_values={self.missing_values!r}, but it must be a number.")
-        matrix = check_features(self, X, reset=reset, allow_nan=not marked)
+        matrix = check_features(self, X, reset=reset, allow_nan=not marked, any_order=True)
         if not marked:
             return matrix
         # The marker is compared as it was stored: −999.9 as float32 is not −999.9 as float64.

@@ -3,15 +3,15 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
+from mlteach._compiled import compiled
 from mlteach._types import Array, Data
 from mlteach._validation import check_choice, check_number
 from mlteach.impute._base import Imputer
 from mlteach.preprocessing.columns import centre_columns
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(allocates=True)
 def nan_euclidean(x: Array, columns: Array) -> Array:
     """√(d/s · Σ(xⱼ − vⱼ)²) from x to each row v, over the s columns that both have.
 
@@ -32,7 +32,7 @@ def nan_euclidean(x: Array, columns: Array) -> Array:
     return total
 
 
-@njit(cache=True)
+@compiled
 def nearest_donors(distances: Array, column: Array, nearest: Array, values: Array) -> None:
     """Keep, nearest first, the distances and values of the closest rows that have this column.
 

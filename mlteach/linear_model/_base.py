@@ -3,10 +3,9 @@
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from mlteach import _tables
 from mlteach._types import Array, Data
 from mlteach._validation import check_choice, check_features, check_target, check_weights
-
-CHUNK = 1024  # rows transposed at a time, so that they stay in the processor's cache
 
 
 def centre(X: Array, w: Array, fit_intercept: bool = True) -> tuple[Array, Array]:
@@ -15,16 +14,9 @@ def centre(X: Array, w: Array, fit_intercept: bool = True) -> tuple[Array, Array
     A model without an intercept cannot absorb the means, so for it they are zeros.
     """
     check_choice("fit_intercept", fit_intercept, (True, False, np.True_, np.False_))
-    centred = np.empty(X.shape, order="F")
-    for start in range(0, len(X), CHUNK):
-        centred[start : start + CHUNK] = X[start : start + CHUNK]
     if not fit_intercept:
-        return centred, np.zeros(X.shape[1])
-    origin = X[w.argmax()]
-    centred -= origin  # subtracting a row makes a constant exactly zero
-    mean = w @ centred / w.sum()
-    centred -= mean
-    return centred, origin + mean
+        return np.array(X, order="F"), np.zeros(X.shape[1])
+    return _tables.centre(X, None if w.min() == w.max() else w, columns=True)
 
 
 def column_lengths(X: Array) -> Array:
@@ -44,7 +36,7 @@ class LinearRegressor(RegressorMixin, BaseEstimator):
     fit_intercept: bool
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> "LinearRegressor":
-        X = check_features(self, X, reset=True)
+        X = check_features(self, X, reset=True, any_order=True)
         y, w = check_target(y, len(X)), check_weights(sample_weight, len(X))
         X, x_mean = centre(X, w, self.fit_intercept)
         Y, y_mean = centre(y[:, None], w, self.fit_intercept)
@@ -57,7 +49,7 @@ class LinearRegressor(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Data) -> Array:
-        return check_features(self, X, reset=False) @ self.coef_ + self.intercept_
+        return check_features(self, X, reset=False, any_order=True) @ self.coef_ + self.intercept_
 
     def _solve(self, X: Array, y: Array) -> Array:
         raise NotImplementedError

@@ -6,21 +6,22 @@ from itertools import islice
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from sklearn.exceptions import ConvergenceWarning
 
+from mlteach._compiled import compiled, part
+from mlteach._tables import by_columns
 from mlteach._types import Array, Data
 from mlteach._validation import as_matrix, check_memory, check_number, check_target
 from mlteach.linear_model._base import LinearRegressor, column_lengths
 
 
-@njit(cache=True)
+@part
 def soft_threshold(z: float, alpha: float) -> float:
     """The β that minimises ½(β − z)² + α|β|: z moved α towards zero, but not past it."""
     return max(z - alpha, 0.0) + min(z + alpha, 0.0)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def coordinate_sweep(
     columns: Array, squares: Array, alpha: float, beta: Array, residual: Array, features: Array
 ) -> float:
@@ -95,7 +96,7 @@ def lasso_path(
     There is no intercept: centre X and y first. A number of alphas spans from the smallest α
     at which every coefficient is zero down to eps times that. Each fit starts from the last.
     """
-    X = np.asfortranarray(as_matrix(X))
+    X = by_columns(as_matrix(X, any_order=True))
     y = check_target(y, len(X))
     if isinstance(alphas, Integral):
         check_number("alphas", alphas, 1)

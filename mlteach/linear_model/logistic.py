@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from mlteach._exp import exp_of_difference
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import (
     check_features,
@@ -47,11 +48,12 @@ def logistic_loss(Z: Array, Y: Array) -> tuple[Array, Array]:
 
 def softmax_loss(Z: Array, Y: Array) -> tuple[Array, Array]:
     """Each row's log loss, ln Σ exp(zₖ) − Σ yₖzₖ, and its derivatives, again p − y."""
-    Z = Z - Z.max(axis=0)
-    P = np.exp(Z)
+    top, right = Z.max(axis=0), np.einsum("kn,kn->n", Y, Z)
+    P = exp_of_difference(np.array(Z, dtype=np.float64), np.zeros(len(Z)), top.astype(np.float64))
     total = P.sum(axis=0)
     P /= total
-    return np.log(total) - np.einsum("kn,kn->n", Y, Z), P - Y
+    P -= Y
+    return np.log(total) + (top - right), P
 
 
 def logistic_objective(
@@ -146,7 +148,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         check_number("C", self.C, 0, exclusive=True)
         check_number("tol", self.tol, 0)
         check_number("max_iter", self.max_iter, 1, integer=True)
-        X = check_features(self, X, reset=True)
+        X = check_features(self, X, reset=True, any_order=True)
         self.classes_, codes = encode_labels(y, len(X))
         w, c = self._row_weights(codes, sample_weight), len(self.classes_)
         check_memory(c * len(X), f"Probabilities for {c:,} classes")
@@ -173,7 +175,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         return self.classes_[(Z[0] > 0).astype(np.intp) if len(Z) == 1 else Z.argmax(axis=0)]
 
     def _scores(self, X: Data) -> Array:
-        X = check_features(self, X, reset=False)
+        X = check_features(self, X, reset=False, any_order=True)
         return self.coef_ @ X.T + self.intercept_[:, None]
 
     def _row_weights(self, codes: Array, sample_weight: Data) -> Array:

@@ -1,8 +1,8 @@
 """The one sum over all pairs of points that every stress gradient needs."""
 
 import numpy as np
-from numba import njit
 
+from mlteach._compiled import compiled
 from mlteach._types import Array
 
 
@@ -20,7 +20,7 @@ def push(D: Array, Z: Array) -> Array:
 
 
 # Each inner loop runs along a row of memory, so that the processor takes several j at once.
-@njit(cache=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+@compiled(fastmath={"reassoc", "nsz"})
 def _add_pushes(D: Array, axes: Array, total: Array, ratio: Array) -> None:
     for i in range(len(D)):
         for j in range(i):

@@ -1,25 +1,15 @@
 """The Minkowski family of distances."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
+from mlteach import _compiled
 from mlteach._types import Array, Data
 from mlteach._validation import as_matrix, check_memory, check_number
 
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "nsz", "nnan"},  # adding in any order takes several columns at once
-    "_nrt": False,  # these loops allocate nothing, and counting references would triple their time
-    "no_cfunc_wrapper": True,
-}
-compiled = njit(cache=True, **_OPTIONS)
-inlined = njit(cache=True, forceinline=True, **_OPTIONS)
-# For a part that only compiled loops call: it needs no way in from Python, and compiles sooner.
-part: Callable[[Any], Any] = register_jitable(forceinline=True, **_OPTIONS)
+_FAST = {"reassoc", "nsz", "nnan"}  # adding in any order takes several columns at once
+compiled = _compiled.compiled(fastmath=_FAST)
+inlined = _compiled.compiled(fastmath=_FAST, forceinline=True)
+part = _compiled.part(fastmath=_FAST, forceinline=True)
 
 
 @inlined

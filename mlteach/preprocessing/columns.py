@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlteach import _tables
 from mlteach._types import Array
 from mlteach.stats.location import quantile_of_sorted
 
@@ -30,6 +31,9 @@ def centre_columns(X: Array) -> tuple[Array, Array, Array | int]:
 
 def mean_and_sd(X: Array) -> tuple[Array, Array]:
     """Each column's mean, and its standard deviation with divisor n."""
+    if not np.isnan(X).any():
+        centred, mean = _tables.centre(X, columns=True)
+        return mean, _lengths(centred.T) / np.sqrt(len(X))
     mean, deviations, n = centre_columns(X)
     return mean, _lengths(deviations) / np.sqrt(n)
 
@@ -45,7 +49,7 @@ def _lengths(rows: Array) -> Array:
 
 def min_and_max(X: Array) -> tuple[Array, Array]:
     """Each column's least and greatest value."""
-    columns = np.ascontiguousarray(X.T) if X.shape[1] < 16 else X.T  # short rows reduce slowly
+    columns = _tables.in_long_runs(X).T
     return np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
 
 

@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 
+from mlteach._tables import in_long_runs
 from mlteach._types import Array, Data
 from mlteach._validation import check_features, check_number
 from mlteach.preprocessing._base import Transformer
@@ -29,8 +30,11 @@ class _Scaler(Transformer):
     def _apply(self, X: Array) -> Array:
         return rescale(X, *self._centre_and_spread())
 
+    def _read(self, X: Data, *, reset: bool) -> Array:
+        return in_long_runs(check_features(self, X, reset=reset, allow_nan=True, any_order=True))
+
     def _fit(self, X: Data) -> Array:
-        X = check_features(self, X, reset=True, allow_nan=True)
+        X = self._read(X, reset=True)
         if np.isnan(X[0]).any():
             self._refuse(np.isnan(X).all(axis=0), EMPTY)
         self._learn(X)
@@ -44,7 +48,7 @@ class _Scaler(Transformer):
         return self._apply(self._fit(X))
 
     def transform(self, X: Data) -> Array:
-        return self._apply(check_features(self, X, reset=False, allow_nan=True))
+        return self._apply(self._read(X, reset=False))
 
     def inverse_transform(self, X: Data) -> Array:
         X = self._check_output(X)

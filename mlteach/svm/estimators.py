@@ -1,9 +1,9 @@
 """Support vector classification and regression."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -25,11 +25,13 @@ from mlteach._validation import (
 from mlteach.svm.kernels import (
     Kernel,
     KernelMatrix,
+    StoredMatrix,
     blocks,
     linear_kernel,
     polynomial_kernel,
     rbf_kernel,
     sigmoid_kernel,
+    two_blocks,
 )
 from mlteach.svm.pairs import box
 from mlteach.svm.solver import SMALL, Solution, UnboundedDual, solve_dual
@@ -124,16 +126,11 @@ class _SupportVectorMachine(BaseEstimator):
         }
         return kernels[self.kernel]
 
-    def _matrices(self, X: Array, c: int = 2) -> Callable[[Array], KernelMatrix]:
-        """A function from some rows of X to their kernel matrix, for c classes."""
+    def _matrix(self, X: Array, rows: Array) -> KernelMatrix:
+        """The kernel matrix of some rows of X."""
         if self.kernel == "precomputed":
-            return partial(KernelMatrix, lambda i, j: X[np.ix_(i, j)], cache_size=0)
-        kernel, X = self._kernel_function(), X - self._origin
-        if c > 2 and len(X) <= min(SMALL * c / 2, SHARED_ROWS):
-            with np.errstate(over="ignore", invalid="ignore"):  # the solver refuses an overflow
-                K = KernelMatrix(kernel, X, cache_size=0).square(np.arange(len(X)))
-            return partial(KernelMatrix, lambda i, j: K.take(i[:, None] * len(K) + j), cache_size=0)
-        return lambda rows: KernelMatrix(kernel, X[rows], self.cache_size)
+            return KernelMatrix(lambda i, j: X[np.ix_(i, j)], rows, cache_size=0)
+        return KernelMatrix(self._kernel_function(), X[rows] - self._origin, self.cache_size)
 
     def _solve(
         self, K: KernelMatrix, y: Array, limits: tuple[Array, Array], eps: float, tol: float
@@ -257,12 +254,12 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
                 raise ValueError(f"Every row of class {label!r} has zero weight: drop those rows.")
 
         # Each row has one coefficient against each of the other classes.
-        beta, solutions, matrix = np.zeros((c - 1, len(X))), [], self._matrices(X, c)
+        beta, solutions = np.zeros((c - 1, len(X))), []
         sign = -1.0 if c == 2 else 1.0  # of the first class in a pair, as in scikit-learn
         as_first = [_signs_and_limits(sign, self.C * weights[rows]) for rows in members]
         as_second = [_signs_and_limits(-sign, self.C * weights[rows]) for rows in members]
-        for first, second in combinations(range(c), 2):
-            K = matrix(np.concatenate([members[first], members[second]]))
+        pairs = combinations(range(c), 2)
+        for (first, second), K in zip(pairs, self._matrices(X, members), strict=True):
             signs, lower, upper = np.concatenate([as_first[first], as_second[second]], axis=1)
             solutions.append(self._solve(K, signs, (lower, upper), 0.0, self.tol))
             both, middle = solutions[-1].beta, len(members[first])
@@ -277,6 +274,16 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
         self.n_iter_ = np.array([solution.n_steps for solution in solutions])
         self._finish(X, solutions)
         return self
+
+    def _matrices(self, X: Array, members: list[Array]) -> Iterator[KernelMatrix]:
+        """The kernel matrix of each pair of classes: for small classes, cut from that of all."""
+        rows, c = np.concatenate(members), len(members)
+        if c == 2 or len(rows) > min(SMALL * c / 2, SHARED_ROWS):
+            return (self._matrix(X, np.concatenate(pair)) for pair in combinations(members, 2))
+        with np.errstate(over="ignore", invalid="ignore"):  # the solver refuses an overflow
+            K = self._matrix(X, rows).square(np.arange(len(rows)))
+        runs = [slice(*ends) for ends in pairwise(accumulate(map(len, members), initial=0))]
+        return (StoredMatrix(two_blocks(K, *pair)) for pair in combinations(runs, 2))
 
     def _weigh(self, values: Array) -> Array:
         c, ends = len(self.classes_), np.cumsum(self.n_support_)
@@ -354,7 +361,7 @@ class SVR(RegressorMixin, _SupportVectorMachine):
         C, centre, spread = self.C * weights[rows], np.median(y[rows]), y[rows].std()
         # tol is in the units of y, but must be neither coarse nor absurdly fine beside its spread.
         tol = self.tol * np.clip(1, 1e-6 * spread, spread) if spread else self.tol
-        K = self._matrices(X)(rows)
+        K = self._matrix(X, rows)
         solution = self._solve(K, y[rows] - centre, (-C, C), self.epsilon, tol)
         self.support_ = rows[solution.beta != 0]
         self.n_support_ = np.array([len(self.support_)])

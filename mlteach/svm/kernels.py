@@ -10,8 +10,8 @@ import numpy as np
 from scipy.linalg.blas import daxpy
 from scipy.spatial.distance import cdist
 
+from mlteach._exp import exp_of_difference
 from mlteach._types import Array
-from mlteach.svm._exp import exp_of_negative
 
 Kernel: TypeAlias = Callable[[Array, Array], Array]
 
@@ -43,10 +43,7 @@ def rbf_kernel(X: Array, Z: Array, gamma: float = 1.0) -> Array:
     xx, zz = np.einsum("ij,ij->i", X, X), np.einsum("ij,ij->i", Z, Z)
     if not (gamma * zz.max() < 1e4 and np.isfinite(xx).all()):  # the terms would cancel or overflow
         return np.exp(-gamma * cdist(X, Z, "sqeuclidean"))
-    exponent = (2.0 * gamma * X) @ Z.T
-    exponent -= gamma * xx[:, None]
-    exponent -= gamma * zz
-    return exp_of_negative(exponent)
+    return exp_of_difference((2.0 * gamma * X) @ Z.T, gamma * xx, gamma * zz)
 
 
 def blocks(n_rows: int, row_length: int, d: int) -> Iterator[slice]:
@@ -111,3 +108,25 @@ class KernelMatrix:
                 self.slot_of[self.row_in[slot]] = -1
             self.cache[slot], self.row_in[slot] = values[k], rows[k]
             self.slot_of[rows[k]], self.last_used[slot] = slot, self.clock
+
+
+class StoredMatrix(KernelMatrix):
+    """A kernel matrix that is known in full."""
+
+    def __init__(self, K: Array) -> None:
+        self.K = K
+
+    def square(self, rows: Array) -> Array:
+        return self.K if len(rows) == len(self.K) else self.K.take(rows, axis=0).take(rows, axis=1)
+
+    def combine(self, rows: Array, weights: Array, keep: Array) -> Array:
+        return weights @ self.K[rows]
+
+
+def two_blocks(K: Array, first: slice, second: slice) -> Array:
+    """The rows and columns of K that lie in either of two runs."""
+    middle = first.stop - first.start
+    both = np.empty((middle + second.stop - second.start,) * 2)
+    both[:middle, :middle], both[:middle, middle:] = K[first, first], K[first, second]
+    both[middle:, :middle], both[middle:, middle:] = K[second, first], K[second, second]
+    return both

@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mlteach._compiled import compiled, part
 from mlteach._types import Array
 
 
-@njit(cache=True)
+@part
 def slopes(beta: float, lower: float, upper: float, epsilon: float) -> tuple[float, float]:
     """What to add to gᵢ for the dual's slope just above βᵢ and just below it.
 
@@ -29,7 +29,7 @@ def slopes(beta: float, lower: float, upper: float, epsilon: float) -> tuple[flo
     return above, below
 
 
-@njit(cache=True)
+@compiled(allocates=True)
 def all_slopes(beta: Array, lower: Array, upper: Array, epsilon: float) -> tuple[Array, Array]:
     above, below = np.empty(len(beta)), np.empty(len(beta))
     for t in range(len(beta)):
@@ -37,13 +37,13 @@ def all_slopes(beta: Array, lower: Array, upper: Array, epsilon: float) -> tuple
     return above, below
 
 
-@njit(cache=True)
+@part
 def curvature(K_ii: float, K_jj: float, K_ij: float) -> float:
     """η = ‖φ(xᵢ) − φ(xⱼ)‖², kept above zero for equal rows and for invalid kernels."""
     return max(K_ii + K_jj - 2 * K_ij, 1e-15 * abs(K_ii + K_jj) + 1e-300)
 
 
-@njit(cache=True)
+@part
 def select_pair(
     K: Array, diagonal: Array, g: Array, above: Array, below: Array
 ) -> tuple[int, int, float]:
@@ -63,7 +63,7 @@ def select_pair(
     return i, j, violation
 
 
-@njit(cache=True)
+@part
 def update_pair(
     beta_i: float, beta_j: float, slope: float, eta: float, ceiling: float, floor: float
 ) -> tuple[float, float]:
@@ -77,7 +77,7 @@ def update_pair(
     )
 
 
-@njit(cache=True)
+@compiled(allocates=True)
 def smo(
     K: Array,
     g: Array,

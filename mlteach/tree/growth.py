@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from mlteach._tables import by_columns
 from mlteach._types import Array
-from mlteach._validation import by_columns, check_memory
+from mlteach._validation import check_memory
 from mlteach.tree import engine, sorting
 from mlteach.tree.engine import Rules, Work
 from mlteach.tree.structure import NODE, Tree, read_only

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mlteach._compiled import compiled, part
+from mlteach._tables import contiguous
 from mlteach._types import Array
-from mlteach._validation import contiguous
 
 LEAF = -1  # the children of a leaf
 UNDEFINED = -2  # its feature and threshold

@@ -17,8 +17,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
 
 from mlteach import datasets, svm
+from mlteach._exp import exp_of_difference
 from mlteach.svm import SVC, SVR, solver
-from mlteach.svm._exp import exp_of_negative
 from mlteach.svm.kernels import KernelMatrix
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -299,7 +299,8 @@ def test_scikit_learn_estimator_checks(model):
 
 def test_the_exponential_is_accurate_over_its_whole_range():
     x = -np.append(np.geomspace(1e-20, 800, 20_000), [0, np.inf])
-    np.testing.assert_array_max_ulp(exp_of_negative(x.copy()), np.exp(x), 3)
+    [ours] = exp_of_difference(np.array([x]), np.zeros(1), np.zeros(len(x)))
+    np.testing.assert_array_max_ulp(ours, np.exp(x), 3)
 
 
 def test_a_target_that_would_overflow_is_refused():
