@@ -8,7 +8,6 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from benchmarks import methods
 from benchmarks.cases import Case
 
 DRAWS = 4  # for each method

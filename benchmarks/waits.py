@@ -44,9 +44,14 @@ def slowest_check() -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        script = ROOT / "tests/compiled_methods.py"
-        cold, warm = (seconds(script, NUMBA_CACHE_DIR=cache) for _ in range(2))
+    compiling = {}
+    in_turn = "for group in p.GROUPS: list(p.results(group))"
+    for how, code in [("as `lab` does", "assert not any(p.precompile())"), ("in turn", in_turn)]:
+        script = f"import mlteach.course.precompile as p\n{code}"
+        with tempfile.TemporaryDirectory() as cache:
+            for state in ("without", "with"):
+                name = f"One fit of every compiled method, {how}, {state} the compile cache"
+                compiling[name] = seconds("-c", script, NUMBA_CACHE_DIR=cache)
     chapters = {path.stem: run_all(path) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
     print(*(f"{name}: {took:.1f} s" for name, took in chapters.items()), sep="\n", file=sys.stderr)
     slowest = max(chapters, key=chapters.__getitem__)
@@ -60,7 +65,6 @@ def main() -> None:
         "`mlteach --help`": usage,
         "`check(name)`, slowest question": slowest_check(),
         "`mlteach check`, sheet 8": sheet,
-        "One fit of every compiled method, without the compile cache": cold,
-        "The same with the cache (mostly imports)": warm,
+        **compiling,
     }
     print(table(["Wait", "Seconds"], [(k, f"{v:.2f}") for k, v in rows.items()]), end="\n\n")

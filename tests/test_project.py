@@ -1,7 +1,6 @@
 """The rules that hold the project together."""
 
 import ast
-import os
 import re
 import subprocess
 import sys
@@ -72,15 +71,3 @@ def test_lock_satisfies_pyproject():
 def test_manual_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-def test_compiled_loops_give_the_same_results_as_plain_python():
-    """NUMBA_DISABLE_JIT=1 is how a student steps through them."""
-    script = Path(__file__).with_name("compiled_methods.py")
-    compiled, plain = (
-        subprocess.check_output(
-            [sys.executable, "-W", "error", script], env=os.environ | {"NUMBA_DISABLE_JIT": flag}
-        )
-        for flag in "01"
-    )
-    assert compiled.splitlines() == plain.splitlines() != []

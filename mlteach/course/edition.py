@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import threading
 from pathlib import Path
 
 from mlteach.course.material import MATERIAL
+from mlteach.course.precompile import precompile
 from mlteach.notebook.files import write_atomically
 
 RECORD = ".mlteach.json"  # the hash of each file as it was handed out
@@ -53,6 +55,7 @@ def init(directory: Path, material: Path = MATERIAL) -> list[str]:
 def lab(directory: Path, flags: list[str]) -> None:
     """Run JupyterLab on the first chapter, with its token, for this machine only."""
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # the kernel that has mlteach
+    threading.Thread(target=precompile, daemon=True).start()  # while the student reads
     from jupyterlab.labapp import LabApp
 
     defaults = {

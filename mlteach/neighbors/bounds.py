@@ -21,7 +21,7 @@ def table_of_powers(p: float) -> Array:
 @part
 def inverse_radius(worst: float) -> float:
     """1/r for a radius r just past the worst neighbour so far and all that tie with it."""
-    return 1 / (worst * TIE**2 + 1e-300)
+    return 1 / (worst * TIE * TIE + 1e-300)
 
 
 @part

@@ -1,5 +1,7 @@
 """Search by looking at every row."""
 
+import numpy as np
+
 from mlteach._types import Array
 from mlteach.neighbors.bounds import beyond, euclidean_bounds, inverse_radius, table_of_powers
 from mlteach.neighbors.distances import compiled, distance
@@ -12,8 +14,10 @@ def search_all(X: Array, queries: Array, p: float, distances: Array, indices: Ar
     """Offer each query every row that a cheap bound cannot rule out."""
     # A matrix product needs some queries to repay it, and its error grows with the columns.
     if p == 2 and len(queries) > 8 and X.shape[1] < 100_000:
-        for block, bounds in euclidean_bounds(X, queries, indices.shape[1]):
-            _measure(X, queries[block], *bounds, distances[block], indices[block])
+        for block, (low, minima, limit) in euclidean_bounds(X, queries, indices.shape[1]):
+            hopeful = divmod(np.flatnonzero(minima <= limit), len(limit))
+            found = distances[block], indices[block], np.zeros(len(limit), dtype=np.intp)
+            _measure(X, queries[block], low, limit, len(minima), *hopeful, *found)
     else:
         step = CHUNK // X.shape[1] + 1
         for first in range(0, len(X), step):
@@ -27,18 +31,22 @@ def _measure(
     X: Array,
     queries: Array,
     low: Array,
-    minima: Array,
     limit: Array,
+    n_groups: int,
+    group: Array,
+    query: Array,
     distances: Array,
     indices: Array,
+    filled: Array,
 ) -> None:
-    groups = len(minima)
-    for group in range(groups):
-        for q in range(len(queries)):
-            if minima[group, q] <= limit[q]:
-                for i in range(group, len(X), groups):
-                    if low[i, q] <= limit[q]:
-                        offer(distances[q], indices[q], distance(queries[q], X[i], 2.0), i)
+    """Measure query[t] against its hopeful group[t]: in the rows' order, so a tie moves nothing."""
+    for first in range(0, len(X), n_groups):
+        for t in range(len(query)):
+            i, q = first + group[t], query[t]
+            if low[i, q] <= limit[q] and i < len(X):
+                filled[q] += 1  # the empty places beyond need not be moved
+                gap = distance(queries[q], X[i], 2.0)
+                offer(distances[q, : filled[q]], indices[q, : filled[q]], gap, i)
 
 
 @compiled

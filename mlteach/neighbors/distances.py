@@ -8,23 +8,30 @@ from mlteach._validation import as_matrix, check_memory, check_number
 
 _FAST = {"reassoc", "nsz", "nnan"}  # adding in any order takes several columns at once
 compiled = _compiled.compiled(fastmath=_FAST)
-inlined = _compiled.compiled(fastmath=_FAST, forceinline=True)
 part = _compiled.part(fastmath=_FAST, forceinline=True)
 
 
-@inlined
+@compiled
 def distance(a: Array, b: Array, p: float) -> float:
     """(Σⱼ |aⱼ − bⱼ|ᵖ)^(1/p) for two rows a and b."""
-    largest = 0.0
+    if p < np.inf:
+        total = sum_of_powers(a, b, p, 1.0)
+        if 1e-250 < total < 1e250:  # no power has overflowed or vanished
+            return _power(total, 1 / p)
+    m = 0.0
     for j in range(len(a)):
-        largest = max(largest, abs(a[j] - b[j]))
-    if p == np.inf or largest == 0 or largest == np.inf:
-        return largest
-    # In units of the largest gap, no term exceeds 1 and so no power overflows.
+        m = max(m, abs(a[j] - b[j]))
+    if p == np.inf or m == 0 or m == np.inf:
+        return m
+    return m * _power(sum_of_powers(a, b, p, m), 1 / p)
+
+
+@part
+def sum_of_powers(a: Array, b: Array, p: float, unit: float) -> float:
     total = 0.0
     for j in range(len(a)):
-        total += _power(abs(a[j] - b[j]) / largest, p)
-    return largest * _power(total, 1 / p)
+        total += _power(abs(a[j] - b[j]) / unit, p)
+    return total
 
 
 @part

@@ -11,17 +11,20 @@ TIE = 1 + 1e-10  # distances within this ratio count as equal: rounding varies b
 @part
 def offer(distances: Array, indices: Array, distance: float, row: int) -> None:
     """Insert a row into a query's ordered list of the k best so far, if it belongs there."""
-    k = at = len(indices)
-    while at > 0:
-        if distances[at - 1] <= distance * TIE:
-            if distance > distances[at - 1] * TIE:
-                break
-            distance = distances[at - 1]  # so that tied rows get exactly equal weights
-            if indices[at - 1] < row:
-                break
+    k, farther, one = np.uint64(len(indices)), distance * TIE, np.uint64(1)
+    at = k  # unsigned, to spare the test for a negative index
+    if distances[k - one] > farther:  # the last drops out, and all that are farther move back
+        at -= one
+        while at and distances[at - one] > farther:
+            distances[at], indices[at] = distances[at - one], indices[at - one]
+            at -= one
+    while at and distance <= distances[at - one] * TIE:
+        distance = distances[at - one]  # so that tied rows get exactly equal weights
+        if indices[at - one] < row:
+            break
         if at < k:
-            distances[at], indices[at] = distances[at - 1], indices[at - 1]
-        at -= 1
+            distances[at], indices[at] = distance, indices[at - one]
+        at -= one
     if at < k:
         distances[at], indices[at] = distance, row
 

@@ -29,7 +29,8 @@ class SortedTable:
     def entries(self) -> Array:
         """Every column's sorted entries. Once they exist, trees only read the table."""
         entries, spare = np.empty(self.x.shape, dtype=np.int64), scratch_space(self.x.shape[1])
-        sorting.rank_columns(self.x, self.ranks, entries, spare)
+        for column in zip(self.x, self.ranks, entries, strict=True):
+            sorting.rank_column(*column, spare)
         return entries
 
     def entries_of(self, columns: Array, w: Array, n_rows: int, dealt: bool) -> Array:
@@ -49,10 +50,10 @@ class SortedTable:
 
 def rows_in_order(x: Array) -> Array:
     """The stable argsort of one column, with gaps last."""
-    column = read_only(np.ascontiguousarray(x, dtype=np.float64)[None])
-    ranks, entries = np.empty(column.shape, np.int32), np.empty(column.shape, np.int64)
-    sorting.rank_columns(column, ranks, entries, scratch_space(len(x)))
-    return entries[0] & sorting.ROW_MASK
+    x, n = read_only(np.ascontiguousarray(x, dtype=np.float64)), len(x)
+    entries = np.empty(n, np.int64)
+    sorting.rank_column(x, np.empty(n, np.int32), entries, scratch_space(n))
+    return entries & sorting.ROW_MASK
 
 
 def scratch_space(n: int) -> Array:

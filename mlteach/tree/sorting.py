@@ -32,7 +32,7 @@ def sort_by_digit(source: Array, target: Array, shift: int, base: int, tally: Ar
         tally[place] += 1
 
 
-@part
+@compiled
 def sort_entries(rows: Array, ranks: Array, entries: Array, spare: Array) -> None:
     """Write these rows' entries in order, given every row's rank. `entries` may be `rows`."""
     rest, n_rest, ones, zeros = spare[1], 0, 0, 0
@@ -59,7 +59,7 @@ def sort_entries(rows: Array, ranks: Array, entries: Array, spare: Array) -> Non
         shift += 1
 
 
-@part
+@compiled
 def rank_column(x: Array, ranks: Array, entries: Array, spare: Array) -> None:
     """Fill in each row's rank and the column's sorted entries.
 
@@ -99,12 +99,6 @@ def rank_column(x: Array, ranks: Array, entries: Array, spare: Array) -> None:
             row = entry & ROW_MASK
             ranks[row] = (shrink * x[row] - shrink * low) / width * cells
         sort_entries(run, ranks, run, spare)
-
-
-@compiled
-def rank_columns(columns: Array, ranks: Array, entries: Array, spare: Array) -> None:
-    for j in range(len(columns)):
-        rank_column(columns[j], ranks[j], entries[j], spare)
 
 
 @compiled
