@@ -8,6 +8,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
+from benchmarks import methods
 from benchmarks.cases import Case
 
 DRAWS = 4  # for each method
@@ -89,13 +90,19 @@ def draw_case(rng, path: str) -> Case:
     kinds = [getattr(import_module(f"{side}.{module}"), name) for side in ("mlteach", "sklearn")]
     seed = {"random_state": 0} if "random_state" in kinds[0]().get_params() else {}
     ours, peer = (partial(run, kind, settings | seed, train, y[:n], new) for kind in kinds)
-    # Where columns or rows are drawn, or neighbours tie, one run on each side can differ by luck.
-    lucky = module in ("tree", "ensemble", "neighbors")
     score = partial(loss, name, train, y[n:])
-    return Case(name, ", ".join(notes), ours, peer, score, np.inf if lucky else 0.01)
+    slack = 0.05 if module in ("tree", "ensemble", "neighbors") else 0.01  # ties and draws differ
+    if module == "tree" and settings["max_features"]:  # allow for the peer's own spread of luck
+        seeds = (settings | {"random_state": s} for s in range(12))
+        slack += np.ptp([score(run(kinds[1], s, train, y[:n], new)) for s in seeds])
+    return Case(name, ", ".join(notes), ours, peer, score, slack)
 
 
 def cases(seed: int) -> Iterator[Case]:
     for number, path in enumerate(METHODS):
         for draw in range(DRAWS):
             yield draw_case(np.random.default_rng([seed, number, draw]), path)
+
+
+def main(seed: str = "0") -> None:
+    methods.compare(cases(int(seed)))

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks import cases
+from benchmarks.cases import Case
 from benchmarks.timing import race, table
 from mlteach import plots
 
@@ -19,23 +20,26 @@ CORE = "KNeighbors|DecisionTree|RandomForest|AdaBoost|GradientBoosting|SVC|SVR"
 PICTURE = Path(__file__).parents[1] / "docs/images/speed.png"
 
 
-def measure(words: tuple[str, ...]) -> Iterator[dict]:
+def chosen_cases(words: tuple[str, ...]) -> Iterator[Case]:
     areas = [module.name for module in pkgutil.iter_modules(cases.__path__)]
     methods = [word for word in words if word not in areas]
     for area in [word for word in words if word in areas] or areas:
         for case in importlib.import_module(f"benchmarks.cases.{area}").cases():
-            if methods and not any(word in case.method for word in methods):
-                continue
-            with warnings.catch_warnings(action="ignore"):
-                seconds, results = race([job for job in (case.ours, case.peer) if job])
-            row = {"method": case.method, "shape": case.shape, "ms": 1000 * seconds[0]}
-            row |= {"peer": "none", "ratio": np.nan, "good": True}
-            if case.peer:
-                good = case.loss(results[0]) <= case.loss(results[1]) + case.slack
-                row |= {"peer": case.peer_name, "ratio": seconds[1] / seconds[0], "good": good}
-            line = "{method:32} {shape:52} {ms:9.1f} ms {ratio:6.2f}× {peer}".format(**row)
-            print(line + ("" if row["good"] else "  WORSE RESULT"), file=sys.stderr, flush=True)
-            yield row
+            if not methods or any(word in case.method for word in methods):
+                yield case
+
+
+def measure(case: Case) -> dict:
+    with warnings.catch_warnings(action="ignore"):
+        seconds, results = race([job for job in (case.ours, case.peer) if job])
+    row = {"method": case.method, "shape": case.shape, "ms": 1000 * seconds[0]}
+    row |= {"peer": "none", "ratio": np.nan, "good": True}
+    if case.peer:
+        good = case.loss(results[0]) <= case.loss(results[1]) + case.slack
+        row |= {"peer": case.peer_name, "ratio": seconds[1] / seconds[0], "good": good}
+    line = "{method:32} {shape:52} {ms:9.1f} ms {ratio:6.2f}× {peer}".format(**row)
+    print(line + ("" if row["good"] else "  WORSE RESULT"), file=sys.stderr, flush=True)
+    return row
 
 
 def draw(rows: pd.DataFrame) -> None:
@@ -53,15 +57,16 @@ def draw(rows: pd.DataFrame) -> None:
     fig.savefig(PICTURE, dpi=110)
 
 
-def main(*words: str) -> None:
-    rows = pd.DataFrame(measure(words))
+def compare(inputs: Iterable[Case]) -> pd.DataFrame:
+    """Time these cases and print their tables. Stop if a result is worse than the peer's."""
+    rows = pd.DataFrame(map(measure, inputs))
     sklearn = rows[rows.peer == "scikit-learn"]
     groups = {
         "neighbours, trees, ensembles and SVMs": sklearn[sklearn.method.str.contains(CORE)],
         **{f"all against {peer}": part for peer, part in rows.dropna().groupby("peer")},
     }
     summary = [
-        (name, len(part), f"{gmean(part.ratio):.1f}×", f"{part.ratio.min():.2f}×")
+        (name, len(part), f"{gmean(part.ratio):.2f}×", f"{part.ratio.min():.2f}×")
         for name, part in groups.items()
         if len(part)
     ]
@@ -69,8 +74,14 @@ def main(*words: str) -> None:
     losses = rows[rows.ratio < 1].round(2)[["method", "shape", "peer", "ratio"]]
     print(table(["Slower", "Input", "Peer", "Ratio"], losses.to_numpy()), end="\n\n")
     alone = rows[rows.peer == "none"].round()[["method", "shape", "ms"]]
-    print(table(["No peer", "Input", "ms"], alone.to_numpy()), end="\n\n")
-    if not words:
-        draw(sklearn)
+    if len(alone):
+        print(table(["No peer", "Input", "ms"], alone.to_numpy()), end="\n\n")
     if not rows.good.all():
         sys.exit(f"Worse results than the peer's:\n{rows[~rows.good].to_string()}")
+    return sklearn
+
+
+def main(*words: str) -> None:
+    rows = compare(chosen_cases(words))
+    if not words:
+        draw(rows)

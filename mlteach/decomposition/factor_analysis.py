@@ -1,7 +1,7 @@
 """The factor analysis estimator: x = μ + Lf + ε, fitted on the correlation scale."""
 
 import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from mlteach._validation import (
 )
 from mlteach.decomposition import factor_model as model
 from mlteach.decomposition._base import Decomposition
-from mlteach.decomposition.linalg import gaussian_log_density, standardise
+from mlteach.decomposition.linalg import Gram, few_of_many, gaussian_log_density, standardise
 from mlteach.decomposition.pca import RANK_SHARE
 from mlteach.decomposition.rotation import CRITERIA, orthomax, standard_order
 
@@ -74,10 +74,7 @@ class FactorAnalysis(Decomposition):
                 f"Column {self._names(self.scale_ == 0)} is constant, so it has no correlations "
                 "to explain. Drop it."
             )
-        R = Z.T @ Z
-        R /= n
-        np.fill_diagonal(R, 1)
-        L = self._extract(R, n, k)
+        L = self._extract(self._correlations(Z, k), n, k)
         self.uniquenesses_, self.n_iter_ = self.history_[-1], len(self.history_)
         self._report(d, k)
         L = L @ standard_order(L)
@@ -124,6 +121,16 @@ class FactorAnalysis(Decomposition):
         check_number("tol", self.tol, 0)
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_memory(4 * d * d, f"Factoring the correlations of {d:,} columns")
+
+    def _correlations(self, Z: Array, k: int) -> Any:
+        """R = ZᵀZ / n. If that is far larger than Z, the likelihood is found without forming it."""
+        n, d = Z.shape
+        if self.method == "ml" and 3 * n < d and few_of_many(k, d):
+            return Gram(Z / np.sqrt(n))
+        R = Z.T @ Z
+        R /= n
+        np.fill_diagonal(R, 1)
+        return R
 
     def _extract(self, R: Array, n: int, k: int) -> Array:
         """The unrotated loadings, by the chosen method. Sets `history_`."""

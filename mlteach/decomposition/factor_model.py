@@ -12,7 +12,7 @@ from scipy.optimize import Bounds, OptimizeResult, minimize
 from scipy.special import chdtrc
 
 from mlteach._types import Array
-from mlteach.decomposition.linalg import leading_eigenpairs
+from mlteach.decomposition.linalg import Gram, leading_eigenpairs
 from mlteach.decomposition.pca import RANK_SHARE
 
 MIN_UNIQUENESS = 0.005  # as in R's factanal
@@ -89,6 +89,8 @@ def maximum_likelihood_path(
 ) -> list[tuple[Array, float]]:
     """Minimise `profile_loss` over floor ≤ ψ ≤ 1. Returns psi and the loss after each step."""
     d = len(R)
+    if start is None and isinstance(R, Gram):
+        start = 1 - communalities(principal_loadings(R, k))
     if start is None:  # Jöreskog's start, as in R
         start = (1 - k / (2 * d)) * (1 - squared_multiple_correlations(R))
     start = np.clip(start, floor, 1)
@@ -142,6 +144,8 @@ def likelihood_ratio_test(R: Array, loss: float, n: int, k: int) -> FitTest:
     return FitTest(float(discrepancy), float(chi_square), dof, float(p_value))
 
 
-def _cholesky(R: Array) -> Array | None:
+def _cholesky(R: Array | Gram) -> Array | None:
+    if isinstance(R, Gram):  # of fewer rows than columns, and so singular
+        return None
     root, failed = lapack.dpotrf(R.T, lower=True, clean=False)
     return None if failed or np.diag(root).min() ** 2 < RANK_SHARE else root

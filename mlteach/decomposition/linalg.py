@@ -1,5 +1,8 @@
 """The linear algebra that the decompositions share."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 from scipy.linalg import blas, eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -16,26 +19,46 @@ def standardise(centred: Array) -> tuple[Array, Array]:
     return centred / np.where(deviations > 0, deviations, 1), deviations
 
 
-def leading_eigenpairs(S: Array, k: int, scale: Array | None = None) -> tuple[Array, Array]:
+@dataclass
+class Gram:
+    """AᵀA for a wide A, never multiplied out. Only a few of its eigenpairs can be asked for."""
+
+    A: Array
+
+    def __len__(self) -> int:
+        return self.A.shape[1]
+
+    def diagonal(self) -> Array:
+        return np.einsum("ij,ij->j", self.A, self.A)
+
+    def times(self, v: Array) -> Array:
+        return (self.A @ v) @ self.A
+
+
+def few_of_many(k: int, d: int) -> bool:
+    """Whether k of d eigenpairs are quicker to find by iteration."""
+    return d > 100 and 0 < 20 * k < d
+
+
+def leading_eigenpairs(S: Array | Gram, k: int, scale: Array | None = None) -> tuple[Array, Array]:
     """The k largest eigenvalues of a symmetric S, largest first, and eigenvectors as columns.
 
     With `scale`, those of DSD for D = diag(scale).
     """
     d = len(S)
-    if d > 100 and 0 < 20 * k < d and (S.diagonal().any() or S.any()):
+    if isinstance(S, Gram) or (few_of_many(k, d) and (S.diagonal().any() or S.any())):
         values, vectors = _lanczos(S, k, np.ones(d) if scale is None else scale)
     else:
         values, vectors = _dense(S if scale is None else scale[:, None] * S * scale, k)
     return values[::-1][:k], vectors[:, ::-1][:, :k]
 
 
-def _lanczos(S: Array, k: int, scale: Array) -> tuple[Array, Array]:
+def _lanczos(S: Array | Gram, k: int, scale: Array) -> tuple[Array, Array]:
     """A few eigenpairs of a large matrix, from its products with vectors alone."""
-    columns = np.asfortranarray(S.T)
+    times = S.times if isinstance(S, Gram) else partial(blas.dsymv, 1.0, np.asfortranarray(S.T))
     size = np.abs(S.diagonal() * scale**2).max() or 1.0  # ARPACK has an absolute tolerance too
-    product = LinearOperator(
-        S.shape, lambda v: scale * blas.dsymv(1 / size, columns, scale * v), dtype=float
-    )
+    unit = scale / np.sqrt(size)
+    product = LinearOperator((len(S), len(S)), lambda v: unit * times(unit * v), dtype=float)
     start = np.random.default_rng(0).normal(size=len(S))
     values, vectors = eigsh(product, k, which="LA", tol=1e-12, v0=start, ncv=max(2 * k + 2, 12))
     return size * values, vectors

@@ -136,7 +136,7 @@ def find_split(node: Any, t: int, table: BinnedTable, work: Work, rules: Rules) 
 def split_rows(node: Any, cut: int, table: BinnedTable, work: Work) -> int:
     rows, j = work.rows[node.start : node.start + node.n], node.feature
     bins, gap_bin = table.bins[j], table.starts[j + 1] - table.starts[j] - 1
-    n_left = np.int64(0)
+    n_left = 0
     for row in rows:
         i = np.uint64(row)
         work.left[i] = left = (bins[i] <= cut) | ((bins[i] == gap_bin) & node.gaps_left)

@@ -28,6 +28,7 @@ def distance(a: Array, b: Array, p: float) -> float:
 
 @part
 def sum_of_powers(a: Array, b: Array, p: float, unit: float) -> float:
+    """Σⱼ (|aⱼ − bⱼ| / unit)ᵖ."""
     total = 0.0
     for j in range(len(a)):
         total += _power(abs(a[j] - b[j]) / unit, p)

@@ -257,9 +257,9 @@ def partition(entries: Array, n_left: int, floor: int, left: Array, spare: Array
         p -= 1
         # Writing to both sides is quicker than a branch that the processor cannot foresee.
         entries[np.uint64(right - 1)] = spare[np.uint64(moved)] = entry = entries[np.uint64(p)]
-        goes = np.int64(left[entry & ROW_MASK])
+        goes = left[entry & ROW_MASK] != 0
         moved += goes
-        right -= 1 - goes
+        right -= not goes
     for q in range(p, right):
         entries[np.uint64(q)] = stand_in
     for q in range(moved):
@@ -304,7 +304,7 @@ def pop(heap: Array, size: int) -> int:
 @part
 def split_rows(node: Any, work: Work, rules: Rules) -> int:
     """Deal the node's rows out to its children, in every column. Return how many go left."""
-    start, stop, n_left = node.start, node.start + node.n, np.int64(0)
+    start, stop, n_left = node.start, node.start + node.n, 0
     rows, spare, x = work.rows[start:stop], work.spare[0], work.x[node.feature]
     for row in rows:
         work.left[row & ROW_MASK] = left = goes_left(node, x[row & ROW_MASK])

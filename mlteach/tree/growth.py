@@ -21,7 +21,7 @@ class SortedTable:
 
     def __init__(self, X: Array) -> None:
         self.x = read_only(by_columns(X).T)
-        self.has_gaps = np.isnan(self.x).any(axis=1)
+        self.has_gaps = np.isnan(self.x.max(axis=1))
         self.ranks = np.empty(self.x.shape, dtype=np.int32)
         self.ranks[:, 0] = sorting.UNRANKED
 

@@ -1,0 +1,60 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from mlteach.course import precompile
+
+UNUSED_LOOPS = """
+import gc, importlib, pathlib, mlteach, numba
+from mlteach.course.precompile import GROUPS, results
+for group in GROUPS:
+    list(results(group))
+root = pathlib.Path(mlteach.__file__).parent
+for path in root.rglob("*.py"):
+    if "\\n@compiled" in path.read_text("utf-8"):
+        name = ".".join(["mlteach", *path.relative_to(root).with_suffix("").parts])
+        for loop in vars(importlib.import_module(name)).values():
+            if isinstance(loop, numba.core.dispatcher.Dispatcher):
+                print(loop.__name__, len(loop.signatures))
+assert gc.isenabled()
+"""
+
+
+def python(*arguments, **options):
+    return subprocess.check_output([sys.executable, *arguments], text=True, **options)
+
+
+@pytest.mark.parametrize("group", precompile.GROUPS)
+def test_compiled_loops_give_the_same_results_as_plain_python(group):
+    """NUMBA_DISABLE_JIT=1 is how a student steps through them."""
+    command = ["-W", "error", "-m", precompile.__name__, group]
+    compiled, plain = (python(*command, env=os.environ | {"NUMBA_DISABLE_JIT": f}) for f in "01")
+    assert compiled.splitlines() == plain.splitlines() != []
+
+
+def test_every_loop_is_compiled_ahead_and_for_one_signature(tmp_path):
+    listing = python("-c", UNUSED_LOOPS, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
+    counts = dict(line.split() for line in listing.splitlines())
+    assert {"grow", "smo", "_walk"} < set(counts)
+    assert {name: count for name, count in counts.items() if count != "1"} == {}
+
+
+def test_a_students_files_are_not_imported_in_the_background(tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit(1)")
+    monkeypatch.chdir(tmp_path)
+    assert precompile.precompile() == [0, 0]
+
+
+def test_a_loop_is_compiled_again_when_a_part_in_another_file_changes(tmp_path):
+    header = "from mlteach._compiled import compiled, part\n"
+    loop = "from mlteach.callee import f\n@compiled\ndef g(): return f()\n"
+    (tmp_path / "caller.py").write_text(header + loop)
+    use = f"import mlteach; mlteach.__path__.append({str(tmp_path)!r})\n"
+    use += "from mlteach.caller import g; print(g(), sum(g.stats.cache_hits.values()))"
+    printed = []
+    for value in (1, 1, 22):
+        (tmp_path / "callee.py").write_text(f"{header}@part\ndef f(): return {value}\n")
+        printed.append(python("-c", use).split())
+    assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
