@@ -92,7 +92,9 @@ def weight_to_catch_up(shortfall: float, H: float, criterion: int) -> float:
 
     A weight δ out of H raises Gini's score by at most 2δ, and entropy's by δ·log₂(eH/δ).
     """
-    if criterion == GINI or shortfall <= 0:
+    if shortfall <= 0:
+        return 0.0
+    if criterion == GINI:
         return shortfall / 2
     share = min(shortfall / H, 1.0)
     return H * share / (2 * math.log2(4 / share))
@@ -118,28 +120,30 @@ def scan(
     for k in range(len(crossed)):
         crossed[k] = 0.0
     G_crossed, H_crossed, best, cut, bar = 0.0, 0.0, to_beat, 0, to_beat
-    lowest, p, hopeless = column[0] | ROW_MASK, len(column), 0.0
-    while column[np.uint64(p - 1)] > lowest and n - len(column) + p > rules.min_leaf:
-        p -= 1
-        entry = column[np.uint64(p)]
-        i = entry & ROW_MASK
-        H_crossed += work.w[i]
-        if by_class:
-            crossed[np.uint32(work.y[i])] += work.w[i]
-        else:
-            G_crossed += work.g[i]
-        if (column[np.uint64(p - 1)] >= entry - i) | (H_crossed < hopeless):
-            continue  # no threshold parts equal values; or the cut is too near a poor one
-        H_rest = H - H_crossed
-        lighter = min(H_crossed, H_rest)
-        if len(column) - p < rules.min_leaf or lighter < rules.min_weight or lighter <= 0:
+    lowest, p, needed = column[0] | ROW_MASK, len(column), rules.min_weight
+    entry = column[p - 1]
+    while entry > lowest:
+        value = entry & ~ROW_MASK
+        while entry >= value:  # no threshold parts equal values, so they cross together
+            i = entry & ROW_MASK
+            H_crossed += work.w[i]
+            if by_class:
+                crossed[np.uint32(work.y[i])] += work.w[i]
+            else:
+                G_crossed += work.g[i]
+            p -= 1
+            entry = column[np.uint64(p - 1)]
+        n_crossed, H_rest = len(column) - p, H - H_crossed
+        if n - n_crossed < rules.min_leaf or H_rest < rules.min_weight or H_rest <= 0:
+            break
+        if n_crossed < rules.min_leaf or H_crossed < needed:
             continue
         if by_class:
             score = H
             for k in range(len(crossed)):
                 score -= class_term(crossed[k], H_crossed, rules.criterion)
                 score -= class_term(total[k] - crossed[k], H_rest, rules.criterion)
-            hopeless = H_crossed + weight_to_catch_up(bar - score, H, rules.criterion)
+            needed = H_crossed + weight_to_catch_up(bar - score, H, rules.criterion)
         else:
             score = split_score(G_crossed, H_crossed, G, H, rules.reg_lambda)
         if score > bar or (low and score == bar > to_beat):
