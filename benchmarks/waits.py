@@ -1,9 +1,7 @@
-"""Run All, start-up, first compilation and `check`, each in a new process."""
+"""Run All, start-up and `check`, each in a new process."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -19,10 +17,10 @@ from mlteach.exercises.solution import load_solution
 ROOT = Path(__file__).parents[1]
 
 
-def seconds(*arguments: object, **environment: str) -> float:
+def seconds(*arguments: object) -> float:
     start = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
-    subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -44,14 +42,6 @@ def slowest_check() -> float:
 
 
 def main() -> None:
-    compiling = {}
-    in_turn = "for group in p.GROUPS: list(p.results(group))"
-    for how, code in [("as `lab` does", "assert not any(p.precompile())"), ("in turn", in_turn)]:
-        script = f"import mlteach.course.precompile as p\n{code}"
-        with tempfile.TemporaryDirectory() as cache:
-            for state in ("without", "with"):
-                name = f"One fit of every compiled method, {how}, {state} the compile cache"
-                compiling[name] = seconds("-c", script, NUMBA_CACHE_DIR=cache)
     chapters = {path.stem: run_all(path) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
     print(*(f"{name}: {took:.1f} s" for name, took in chapters.items()), sep="\n", file=sys.stderr)
     slowest = max(chapters, key=chapters.__getitem__)
@@ -65,6 +55,5 @@ def main() -> None:
         "`mlteach --help`": usage,
         "`check(name)`, slowest question": slowest_check(),
         "`mlteach check`, sheet 8": sheet,
-        **compiling,
     }
     print(table(["Wait", "Seconds"], [(k, f"{v:.2f}") for k, v in rows.items()]), end="\n\n")

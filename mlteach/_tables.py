@@ -4,6 +4,7 @@ import numpy as np
 
 from mlteach._types import Array, Data
 
+SMALL = 20_000  # with fewer cells, a second pass costs less than asking whether it is needed
 NARROW = 16  # NumPy is slow along rows shorter than this
 
 
@@ -36,10 +37,15 @@ def centre(X: Array, w: Array | None = None, *, columns: bool = False) -> tuple[
     table = contiguous(X)
     table = by_columns(table) if columns else in_long_runs(table)
     spare = None if np.may_share_memory(table, X) else table
-    sample, origin = table[:: len(table) // 16 + 1], np.zeros(table.shape[1])
-    # Values far from zero beside their spread, such as timestamps, are measured from a row.
-    if w is not None or not (np.abs(sample[0]) / 1000 <= np.ptp(sample, axis=0)).all():
+    origin = np.zeros(table.shape[1])
+    if w is not None or table.size < SMALL or _far_from_zero(table):  # measure from a row first
         origin = table[0 if w is None else w.argmax()].copy()
         table = spare = np.subtract(table, origin, out=spare)
     mean = np.ones(len(table)) @ table / len(table) if w is None else w @ table / w.sum()
     return np.subtract(table, mean, out=spare), origin + mean
+
+
+def _far_from_zero(X: Array) -> bool:
+    """Whether some column, such as timestamps or a constant, is large beside its spread."""
+    sample = X[:: len(X) // 16 + 1]
+    return not (np.abs(sample[0]) / 1000 <= np.ptp(sample, axis=0)).all()

@@ -77,6 +77,14 @@ def check_columns(estimator: Any, X: Data, *, reset: bool) -> None:
             estimator.n_features_in_ = X.shape[1]
         if X.shape[1] == estimator.n_features_in_:
             return
+    # scikit-learn's check takes longer than a small fit, so it is kept for what may be wrong.
+    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else []
+    if {*map(type, names)} == {str} and X.columns.is_unique:
+        if reset:
+            estimator.n_features_in_ = len(names)
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+        if names == list(getattr(estimator, "feature_names_in_", [])):
+            return
     validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 

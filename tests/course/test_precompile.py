@@ -1,10 +1,11 @@
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from mlteach.course import precompile
+from mlteach.course import edition, precompile
 
 UNUSED_LOOPS = """
 import gc, importlib, pathlib, mlteach, numba
@@ -58,3 +59,12 @@ def test_a_loop_is_compiled_again_when_a_part_in_another_file_changes(tmp_path):
         (tmp_path / "callee.py").write_text(f"{header}@part\ndef f(): return {value}\n")
         printed.append(python("-c", use).split())
     assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
+
+
+def test_jupyterlab_starts_without_waiting_for_the_compiler(tmp_path, monkeypatch):
+    both_running = threading.Barrier(2, timeout=20)
+    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
+    monkeypatch.setattr(edition, "precompile", both_running.wait)
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", lambda _: both_running.wait())
+    edition.lab(tmp_path, [])
+    assert not both_running.broken

@@ -61,7 +61,7 @@ def test_the_order_in_memory_changes_nothing(model, d, store):
 @given(
     st.integers(0, 2**31),
     st.sampled_from([0, 0.1, 900, 1e6, 1.7e12]),
-    st.sampled_from([3, 20]),
+    st.sampled_from([3, 600]),
     st.sampled_from("CF"),
     st.booleans(),
 )
