@@ -16,9 +16,10 @@ def contiguous(X: Data) -> Array:
 
 def by_columns(X: Array) -> Array:
     """X stored column by column, copied a few rows at a time so that they stay in the cache."""
+    X = np.asarray(X)
     if X.flags.f_contiguous:
         return X
-    copy, step = np.empty(X.shape, order="F"), max(128, 2**13 // X.shape[1])
+    copy, step = np.empty_like(X, order="F"), max(128, 2**13 // X.shape[1])
     for start in range(0, len(X), step):
         copy[start : start + step] = X[start : start + step]
     return copy
@@ -46,6 +47,9 @@ def centre(X: Array, w: Array | None = None, *, columns: bool = False) -> tuple[
 
 
 def _far_from_zero(X: Array) -> bool:
-    """Whether some column, such as timestamps or a constant, is large beside its spread."""
+    """Whether some column, such as timestamps or a constant, is large beside its spread.
+
+    One whose sum could overflow counts too.
+    """
     sample = X[:: len(X) // 16 + 1]
-    return not (np.abs(sample[0]) / 1000 <= np.ptp(sample, axis=0)).all()
+    return bool((np.abs(sample[0]) / 1000 > np.minimum(np.ptp(sample, axis=0), 1e290)).any())

@@ -123,7 +123,7 @@ class FactorAnalysis(Decomposition):
         check_memory(4 * d * d, f"Factoring the correlations of {d:,} columns")
 
     def _correlations(self, Z: Array, k: int) -> Any:
-        """R = ZᵀZ / n. If that is far larger than Z, the likelihood is found without forming it."""
+        """R = ZᵀZ / n. If that is far larger than Z, maximum likelihood multiplies by Z instead."""
         n, d = Z.shape
         if self.method == "ml" and 3 * n < d and few_of_many(k, d):
             return Gram(Z / np.sqrt(n))

@@ -41,9 +41,9 @@ def squared_multiple_correlations(R: Array) -> Array:
     """
     root = _cholesky(R)
     if root is None:
-        squares = R**2
+        squares = R.rough_squares() if isinstance(R, Gram) else R**2
         np.fill_diagonal(squares, 0)
-        return squares.max(axis=1)
+        return squares.max(axis=1).astype(np.float64)
     return 1 - 1 / np.diag(lapack.dpotri(root, lower=True)[0])
 
 
@@ -89,8 +89,6 @@ def maximum_likelihood_path(
 ) -> list[tuple[Array, float]]:
     """Minimise `profile_loss` over floor ≤ ψ ≤ 1. Returns psi and the loss after each step."""
     d = len(R)
-    if start is None and isinstance(R, Gram):
-        start = 1 - communalities(principal_loadings(R, k))
     if start is None:  # Jöreskog's start, as in R
         start = (1 - k / (2 * d)) * (1 - squared_multiple_correlations(R))
     start = np.clip(start, floor, 1)

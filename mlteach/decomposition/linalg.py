@@ -21,7 +21,7 @@ def standardise(centred: Array) -> tuple[Array, Array]:
 
 @dataclass
 class Gram:
-    """AᵀA for a wide A, never multiplied out. Only a few of its eigenpairs can be asked for."""
+    """AᵀA for a wide A, kept as A. Only a few of its eigenpairs can be asked for."""
 
     A: Array
 
@@ -30,6 +30,12 @@ class Gram:
 
     def diagonal(self) -> Array:
         return np.einsum("ij,ij->j", self.A, self.A)
+
+    def rough_squares(self) -> Array:
+        """The square of each entry, in single precision: enough for a first guess."""
+        A = self.A.astype(np.float32)
+        product = A.T @ A
+        return np.square(product, out=product)
 
     def times(self, v: Array) -> Array:
         return (self.A @ v) @ self.A

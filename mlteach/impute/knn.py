@@ -32,7 +32,7 @@ def nan_euclidean(x: Array, columns: Array) -> Array:
     return total
 
 
-@compiled
+@compiled(allocates=True)
 def nearest_donors(distances: Array, column: Array, nearest: Array, values: Array) -> None:
     """Keep, nearest first, the distances and values of the closest rows that have this column.
 

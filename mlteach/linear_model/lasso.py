@@ -21,7 +21,7 @@ def soft_threshold(z: float, alpha: float) -> float:
     return max(z - alpha, 0.0) + min(z + alpha, 0.0)
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@compiled(allocates=True, fastmath={"reassoc", "contract"})
 def coordinate_sweep(
     columns: Array, squares: Array, alpha: float, beta: Array, residual: Array, features: Array
 ) -> float:

@@ -48,12 +48,14 @@ def logistic_loss(Z: Array, Y: Array) -> tuple[Array, Array]:
 
 def softmax_loss(Z: Array, Y: Array) -> tuple[Array, Array]:
     """Each row's log loss, ln Σ exp(zₖ) − Σ yₖzₖ, and its derivatives, again p − y."""
-    top, right = Z.max(axis=0), np.einsum("kn,kn->n", Y, Z)
-    P = exp_of_difference(np.array(Z, dtype=np.float64), np.zeros(len(Z)), top.astype(np.float64))
+    Z = np.asarray(Z, dtype=np.float64)
+    Z = Z - Z.max(axis=0)
+    right = np.einsum("kn,kn->n", Y, Z)
+    P = exp_of_difference(Z, np.zeros(len(Z)), np.zeros(Z.shape[1]))
     total = P.sum(axis=0)
     P /= total
-    P -= Y
-    return np.log(total) + (top - right), P
+    P -= np.asarray(Y)
+    return np.log(total) - right, P
 
 
 def logistic_objective(

@@ -188,9 +188,10 @@ def test_standardising_works_in_any_units(powers):
     assert_allclose(Z * X.std(axis=0), X, rtol=1e-13)
 
 
-@given(st.integers(0, 2**31), st.integers(1, 4))
+@pytest.mark.filterwarnings("ignore::mlteach.decomposition.HeywoodWarning")
+@given(seeds, st.integers(1, 4))
 def test_a_wide_table_gives_the_fit_of_its_correlation_matrix(seed, k):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(40, k)) @ rng.normal(size=(k, 150)) + rng.normal(size=(40, 150))
-    psi, _ = dec.maximum_likelihood_path(np.corrcoef(X.T), k)[-1]
-    np.testing.assert_allclose(dec.FactorAnalysis(k).fit(X).uniquenesses_, psi, rtol=1e-3)
+    psi, _ = dec.maximum_likelihood_path(np.corrcoef(X.T), k + 2)[-1]  # too many: several peaks
+    assert_allclose(FactorAnalysis(k + 2).fit(X).uniquenesses_, psi, rtol=1e-3)

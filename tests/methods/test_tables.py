@@ -77,3 +77,26 @@ def test_centring_keeps_its_digits_at_any_offset(seed, offset, d, order, weighte
     assert_allclose(centred[:, 0], [float(value - mean) for value in x], rtol=0, atol=1e-11)
     assert centred[:, 1].any() != seed % 2
     assert_array_equal(X, before)
+
+
+def test_a_sum_that_would_overflow_is_not_taken():
+    X = 1e305 * (1 + 0.003 * np.random.default_rng(0).normal(size=(30_000, 3)))
+    assert_allclose(centre(X)[1], 1e305 * (X / 1e305).mean(axis=0), rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::numba.NumbaPendingDeprecationWarning")
+def test_helpers_take_lists_and_frames():
+    beta, residual = np.zeros(2), np.array([3.0, 5.0])
+    linear_model.coordinate_sweep(np.eye(2), np.ones(2), 0.5, beta, residual, [0, 1])
+    assert beta.tolist() == [2, 4]
+    nearest, values = np.full(1, np.inf), np.zeros(1)
+    impute.nearest_donors([3.0, 1.0], [4.0, 5.0], nearest, values)
+    assert values.tolist() == [5]
+    low, high = preprocessing.min_and_max(pd.DataFrame([[1, 2**60 + 1], [3, 0]]))
+    assert (low.tolist(), high.tolist()) == ([1, 0], [3, 2**60 + 1])
+
+
+def test_softmax_loss_ignores_a_common_offset():
+    Z, Y = np.array([[1.0], [2.0], [0.0]]), np.array([[0.3], [0.3], [0.4]])
+    loss, _ = linear_model.softmax_loss(pd.DataFrame(Z + 1e15), Y)
+    assert loss == pytest.approx(np.log(np.exp(Z).sum()) - 0.9, rel=1e-12)
