@@ -179,9 +179,19 @@ def find_split(node: Any, G: float, work: Work, rules: Rules) -> bool:
         if work.presorted:
             column = work.order[j][node.start : node.start + n]
         else:
-            if work.ranks[j, 0] == UNRANKED:
-                rank_column(x, work.ranks[j], work.spare[0], work.spare)
-            sort_entries(work.rows[node.start : node.start + n], work.ranks[j], column, work.spare)
+            rows, ranks = work.rows[node.start : node.start + n], work.ranks[j]
+            # Ranking a whole column pays once its nodes have sorted as many rows by value.
+            tally = ranks[0]
+            alone = tally <= UNRANKED and n - tally <= len(x)
+            if tally <= UNRANKED:
+                chosen = work.spare[0][: n if alone else len(x)]
+                for p in range(len(chosen)):
+                    chosen[p] = rows[p] if alone else p
+                rank_column(x, ranks, chosen, work.spare)
+            if alone:
+                ranks[0] = tally - n
+            else:
+                sort_entries(rows, ranks, column, work.spare)
         if column[-1] <= column[0] | ROW_MASK:
             continue
         varied, present = True, n

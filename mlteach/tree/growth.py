@@ -28,7 +28,8 @@ class SortedTable:
     @cached_property
     def entries(self) -> Array:
         """Every column's sorted entries. Once they exist, trees only read the table."""
-        entries, spare = np.empty(self.x.shape, dtype=np.int64), scratch_space(self.x.shape[1])
+        d, n = self.x.shape
+        entries, spare = np.tile(np.arange(n, dtype=np.int64), (d, 1)), scratch_space(n)
         for column in zip(self.x, self.ranks, entries, strict=True):
             sorting.rank_column(*column, spare)
         return entries
@@ -51,7 +52,7 @@ class SortedTable:
 def rows_in_order(x: Array) -> Array:
     """The stable argsort of one column, with gaps last."""
     x, n = read_only(np.ascontiguousarray(x, dtype=np.float64)), len(x)
-    entries = np.empty(n, np.int64)
+    entries = np.arange(n, dtype=np.int64)
     sorting.rank_column(x, np.empty(n, np.int32), entries, scratch_space(n))
     return entries & sorting.ROW_MASK
 

@@ -13,7 +13,7 @@ from mlteach._types import Array
 
 RANK_SHIFT = 32
 ROW_MASK = 2**RANK_SHIFT - 1
-UNRANKED = -1
+UNRANKED = -1  # in place of a column's first rank; it falls with each row that is sorted alone
 FEW = 24  # so few entries are quicker to sort by insertion
 
 
@@ -61,21 +61,21 @@ def sort_entries(rows: Array, ranks: Array, entries: Array, spare: Array) -> Non
 
 @compiled
 def rank_column(x: Array, ranks: Array, entries: Array, spare: Array) -> None:
-    """Fill in each row's rank and the column's sorted entries.
+    """Turn `entries`, which arrive as row numbers, into sorted entries, and fill in their ranks.
 
     Rows are sorted by the cell of a fine grid that their values fall in. Where different values
     share a cell, those rows are sorted again, on a grid of their own.
     """
-    n = present = len(x)
-    for i in range(n):
-        present -= x[i] != x[i]
-    gaps = 0
-    for i in range(n):
-        if x[i] == x[i]:
-            entries[np.uint64(i - gaps)] = i
+    present = gaps = 0
+    for row in entries:
+        if x[row & ROW_MASK] == x[row & ROW_MASK]:
+            entries[np.uint64(present)] = row
+            present += 1
         else:
-            entries[present + gaps], ranks[i] = n << RANK_SHIFT | i, n
+            spare[1, gaps], ranks[row] = row, len(x)
             gaps += 1
+    for p in range(gaps):
+        entries[present + p] = len(x) << RANK_SHIFT | spare[1, p]
     start = rank = 0
     while start < present:
         low = high = x[entries[np.uint64(start)] & ROW_MASK]

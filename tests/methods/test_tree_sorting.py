@@ -43,7 +43,7 @@ def test_a_stump_that_tries_one_column_sorts_no_other():
     X = np.random.default_rng(0).normal(size=(50, 40))
     table, rules = growth.SortedTable(X), engine.Rules(engine.SQUARED_ERROR, 1, 1)
     stump = growth.grow_tree(table, X.sum(axis=1), np.ones(50), rules, seed=12345678)
-    assert np.flatnonzero(table.ranks[:, 0] != sorting.UNRANKED).tolist() == [stump.feature[0]]
+    assert np.flatnonzero(table.ranks[:, 0] > sorting.UNRANKED).tolist() == [stump.feature[0]]
 
 
 def weighted_impurity(counts, criterion):
