@@ -10,33 +10,33 @@ from collections.abc import Iterator
 from typing import Any
 
 
-def _trees(X: Any, y: Any) -> Iterator[Any]:
-    from mlteach import ensemble, tree
+def _first(X: Any, y: Any) -> Iterator[Any]:
+    from mlteach import ensemble, neighbors
 
-    few: dict[str, Any] = {"n_estimators": 3, "max_depth": 2, "random_state": 0}
-    yield tree.DecisionTreeRegressor(max_depth=3).fit(X, y).predict(X)
-    yield tree.DecisionTreeClassifier(max_depth=3).fit(X, y.round()).predict_proba(X)
-    yield ensemble.RandomForestClassifier(**few).fit(X, y > 0).predict_proba(X)
-    yield ensemble.NewtonBoostingRegressor(**few).fit(X, y).predict(X)
     yield ensemble.HistGradientBoostingRegressor(max_iter=3).fit(X, y).predict(X)
-
-
-def _others(X: Any, y: Any) -> Iterator[Any]:
-    import numpy as np
-
-    from mlteach import impute, linear_model, manifold, neighbors, svm
-
-    yield impute.KNNImputer().fit_transform(np.where(X > 1.5, np.nan, X))
-    yield linear_model.Lasso(0.1).fit(X, y).predict(X)
     yield neighbors.minkowski(X, X)
     for algorithm, p in [("kd_tree", 2), ("brute", 2), ("brute", 1)]:
         yield neighbors.KNeighborsRegressor(algorithm=algorithm, p=p).fit(X, y).predict(X)
+
+
+def _second(X: Any, y: Any) -> Iterator[Any]:
+    import numpy as np
+
+    from mlteach import ensemble, impute, linear_model, manifold, svm, tree
+
+    yield impute.KNNImputer().fit_transform(np.where(X > 1.5, np.nan, X))
+    yield linear_model.Lasso(0.1).fit(X, y).predict(X)
     yield svm.SVC(tol=1e-7).fit(X, y > 0).decision_function(X)
     yield svm.SVR(tol=1e-7).fit(X, y).predict(X)
-    yield manifold.guttman_transform(neighbors.minkowski(X, X), X[:, :2])
+    yield manifold.guttman_transform(np.abs(y - y[:, None]), X)
+    # Trees come last, when the loops that they share with histogram boosting are on disk.
+    few: dict[str, Any] = {"n_estimators": 3, "max_depth": 2, "random_state": 0}
+    yield tree.DecisionTreeClassifier(max_depth=3).fit(X, y.round()).predict_proba(X)
+    yield ensemble.RandomForestClassifier(**few).fit(X, y > 0).predict_proba(X)
+    yield ensemble.NewtonBoostingRegressor(**few).fit(X, y).predict(X)
 
 
-GROUPS = {"trees": _trees, "others": _others}  # they take about equally long, and share no loop
+GROUPS = {"first": _first, "second": _second}  # they take about equally long
 
 
 def results(group: str) -> Iterator[Any]:

@@ -15,7 +15,9 @@ part = _compiled.part(fastmath=_FAST, forceinline=True)
 def distance(a: Array, b: Array, p: float) -> float:
     """(Σⱼ |aⱼ − bⱼ|ᵖ)^(1/p) for two rows a and b."""
     if p < np.inf:
-        total = sum_of_powers(a, b, p, 1.0)
+        total = 0.0
+        for j in range(len(a)):
+            total += _power(abs(a[j] - b[j]), p)
         if 1e-250 < total < 1e250:  # no power has overflowed or vanished
             return _power(total, 1 / p)
     m = 0.0
@@ -23,16 +25,10 @@ def distance(a: Array, b: Array, p: float) -> float:
         m = max(m, abs(a[j] - b[j]))
     if p == np.inf or m == 0 or m == np.inf:
         return m
-    return m * _power(sum_of_powers(a, b, p, m), 1 / p)
-
-
-@part
-def sum_of_powers(a: Array, b: Array, p: float, unit: float) -> float:
-    """Σⱼ (|aⱼ − bⱼ| / unit)ᵖ."""
     total = 0.0
     for j in range(len(a)):
-        total += _power(abs(a[j] - b[j]) / unit, p)
-    return total
+        total += (abs(a[j] - b[j]) / m) ** p
+    return m * total ** (1 / p)
 
 
 @part
