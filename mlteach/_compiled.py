@@ -19,8 +19,8 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": Tru
 def compiled(function: Any = None, *, allocates: bool = False, **options: Any) -> Any:
     """Compile a loop that Python calls, on first use, and keep the result on disk.
 
-    `allocates` says that it makes arrays; the other options are numba's. It runs without the GIL,
-    so that a forest can grow its trees in threads.
+    `allocates` lets it make arrays, or take lists; the other options are numba's. It runs without
+    the GIL, so that a forest can grow its trees in threads.
     """
     if function is None:
         return partial(compiled, allocates=allocates, **options)

@@ -16,9 +16,12 @@ def usable_spread(spread: Array, centre: Array) -> Array:
 
 def centre_columns(X: Array) -> tuple[Array, Array, Array | int]:
     """Each column's mean, its deviations as a row (0 for a gap), and its count of values."""
+    if not np.isnan(X).any():
+        centred, mean = _tables.centre(X, columns=True)
+        return mean, centred.T, len(X)
     columns = X.T.copy()
     gaps = np.isnan(columns)
-    n = np.maximum(len(X) - gaps.sum(axis=1), 1) if gaps.any() else len(X)
+    n = np.maximum(len(X) - gaps.sum(axis=1), 1)
     origin = columns[np.arange(len(columns)), gaps.argmin(axis=1)]  # offsets then cost no digits
     gaps = np.flatnonzero(gaps)
     columns -= origin[:, None]
@@ -31,9 +34,6 @@ def centre_columns(X: Array) -> tuple[Array, Array, Array | int]:
 
 def mean_and_sd(X: Array) -> tuple[Array, Array]:
     """Each column's mean, and its standard deviation with divisor n."""
-    if not np.isnan(X).any():
-        centred, mean = _tables.centre(X, columns=True)
-        return mean, _lengths(centred.T) / np.sqrt(len(X))
     mean, deviations, n = centre_columns(X)
     return mean, _lengths(deviations) / np.sqrt(n)
 

@@ -18,7 +18,14 @@ import numpy as np
 
 from mlteach._compiled import compiled, part
 from mlteach._types import Array
-from mlteach.tree.sorting import RANK_SHIFT, ROW_MASK, UNRANKED, rank_column, sort_entries
+from mlteach.tree.sorting import (
+    RANK_SHIFT,
+    ROW_MASK,
+    UNRANKED,
+    is_constant,
+    rank_column,
+    sort_entries,
+)
 from mlteach.tree.structure import LEAF, UNDEFINED, goes_left
 
 SQUARED_ERROR, TWO_CLASS_GINI, NEWTON, GINI, ENTROPY = range(5)
@@ -111,7 +118,7 @@ def midpoint(low: float, high: float) -> float:
 def scan(
     column: Array, work: Work, rules: Rules, G: float, H: float, n: int, to_beat: float, low: bool
 ) -> tuple[float, int]:
-    """Carry rows down across the cut one by one. Return the best score, and the cut's position.
+    """Move the cut down, a value at a time. Return the best score, and the cut's position.
 
     `column` is the node's sorted entries; those of its n rows that are left out never cross. Of
     equally good cuts the lowest wins if `low`. If none scores over `to_beat`, the position is 0.
@@ -192,12 +199,13 @@ def find_split(node: Any, G: float, work: Work, rules: Rules) -> bool:
                 ranks[0] = tally - n
             else:
                 sort_entries(rows, ranks, column, work.spare)
-        if column[-1] <= column[0] | ROW_MASK:
+        if is_constant(column):
             continue
         varied, present = True, n
         while column[present - 1] >> RANK_SHIFT == len(x):
             present -= 1
-        # Gaps cross the cut first and go right, or never and stay left: xgboost's habit.
+        # Gaps cross the cut first and go right, or never cross and stay left. For a column that
+        # has no gaps at all, xgboost's habit is to try only the left.
         habit = newton and not work.has_gaps[j]
         for gaps_left in range(habit, 1 + (habit or present < n)):
             run = column[: present if gaps_left else n]
@@ -326,7 +334,7 @@ def split_rows(node: Any, work: Work, rules: Rules) -> int:
     if work.presorted and node.depth + 1 < rules.max_depth and node.n > rules.min_split:
         for j in work.columns:
             column = work.order[j][start:stop]
-            if column[-1] > column[0] | ROW_MASK:
+            if not is_constant(column):
                 partition(column, n_left, column[0] | ROW_MASK, work.left, spare)
     partition(rows, n_left, np.int64(-1), work.left, spare)
     return n_left

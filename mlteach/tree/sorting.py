@@ -18,6 +18,12 @@ FEW = 24  # so few entries are quicker to sort by insertion
 
 
 @part
+def is_constant(entries: Array) -> bool:
+    """Whether sorted entries all have one value."""
+    return entries[0] >> RANK_SHIFT == entries[-1] >> RANK_SHIFT
+
+
+@part
 def sort_by_digit(source: Array, target: Array, shift: int, base: int, tally: Array) -> None:
     """One pass of a radix sort. The base is a power of two."""
     for digit in range(base + 1):

@@ -262,7 +262,7 @@ def test_stepping_through_uncompiled_gives_the_same_predictions():
 
 @given(seeds, st.sampled_from(KINDS), st.sampled_from([0, 100]))
 def test_a_mostly_tied_column_splits_as_its_mirror_image_does(seed, kind, cost):
-    """Ties at the start of a column cross a cut all at once; those at the end, one by one."""
+    """Rows tied at a column's lowest value are never read; those at its highest all are."""
     X, y, w = table(seed, kind[0], n=400)
     X, options = np.maximum(X, 0.5), {"criterion": kind[1], "min_samples_leaf": 15}
     with pytest.MonkeyPatch.context() as patch:
