@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import base
+from sklearn.utils import Tags
 
 from mlteach._types import Data
 from mlteach.metrics import accuracy_score, r2_score
@@ -32,6 +33,16 @@ class BaseEstimator(base.BaseEstimator):
 
     So a fit must assign its attributes afresh, and never change those of an earlier fit in place.
     """
+
+    _allows_gaps = _takes_categories = _needs_target = False  # what scikit-learn is told
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        inputs, tags.target_tags.required = tags.input_tags, self._needs_target
+        inputs.allow_nan, inputs.categorical = self._allows_gaps, self._takes_categories
+        inputs.positive_only = getattr(self, "metric", None) == "precomputed"
+        inputs.pairwise = inputs.positive_only or getattr(self, "kernel", None) == "precomputed"
+        return tags
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

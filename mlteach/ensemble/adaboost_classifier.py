@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import is_classifier
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from mlteach._estimator import BaseEstimator, ClassifierMixin
+from mlteach._estimator import BaseEstimator
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import (
     as_column,
@@ -23,17 +23,20 @@ from mlteach._validation import (
     encode_labels,
 )
 from mlteach.ensemble.adaboost import adaboost, count_votes, reweight
+from mlteach.ensemble.additive import StagedClassifier
 from mlteach.ensemble.members import Trainer, predicted_classes
+from mlteach.metrics import accuracy_score
 from mlteach.tree._parameters import tree_weights
 from mlteach.tree.cart import DecisionTreeClassifier, first_best
 from mlteach.tree.structure import shares
 
 
 @dataclass(eq=False, repr=False)
-class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
+class AdaBoostClassifier(StagedClassifier, BaseEstimator):
     """A weighted vote of up to `n_estimators` copies of an `estimator`, by default a stump.
 
-    `learning_rate` multiplies each vote α, and `random_state` seeds the learners.
+    `learning_rate` multiplies each vote α, and `random_state` seeds the learners. With two
+    classes and votes f = ±1, `decision_function` is 2·Σαf / Σα.
 
     Fitted: `estimator_`, `estimators_`, `estimator_errors_`, `estimator_weights_` (2α),
     `feature_importances_`, `classes_`, `n_classes_`, `n_features_in_` and `feature_names_in_`.
@@ -81,9 +84,12 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
                 w, self.classes_[predicted_classes(member, X, self.classes_)] != y, weight / 2
             )
 
-    def _votes(self, X: Data) -> Iterator[Array]:
+    def _stages(self, X: Data) -> Iterator[Array]:
         X = check_features(self, X, reset=False, allow_nan=True)
         return count_votes(self.estimators_, self.estimator_weights_, X, self.classes_)
+
+    def _scores(self, X: Data) -> Array:
+        return deque(self._stages(X), maxlen=1)[0]
 
     def _margins(self, votes: Array) -> Array:
         """A vote counts 1 for its class and -1/(c - 1) for each other; this is the mean."""
@@ -100,29 +106,9 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
     def _label(self, votes: Array) -> Array:
         return self.classes_[first_best(votes)]
 
-    def decision_function(self, X: Data) -> Array:
-        """With two classes, 2·Σαf / Σα for votes f = ±1."""
-        return self._decision(deque(self._votes(X), maxlen=1)[0])
-
-    def predict(self, X: Data) -> Array:
-        return self._label(deque(self._votes(X), maxlen=1)[0])
-
-    def predict_proba(self, X: Data) -> Array:
-        return self._probabilities(deque(self._votes(X), maxlen=1)[0])
-
-    def staged_decision_function(self, X: Data) -> Iterator[Array]:
-        return map(self._decision, self._votes(X))
-
-    def staged_predict(self, X: Data) -> Iterator[Array]:
-        return map(self._label, self._votes(X))
-
-    def staged_predict_proba(self, X: Data) -> Iterator[Array]:
-        return map(self._probabilities, self._votes(X))
-
     def staged_score(self, X: Data, y: Data, sample_weight: Data = None) -> Iterator[float]:
         for predicted in self.staged_predict(X):
-            right = predicted == as_column(y, len(predicted))
-            yield float(np.average(right, weights=sample_weight))
+            yield accuracy_score(y, predicted, sample_weight=sample_weight)
 
     @property
     def feature_importances_(self) -> Array:
@@ -131,7 +117,4 @@ class AdaBoostClassifier(ClassifierMixin, BaseEstimator):
         each = [member.feature_importances_ for member in self.estimators_]
         return np.average(each, axis=0, weights=self.estimator_weights_[: len(each)])
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = get_tags(self._template()).input_tags.allow_nan
-        return tags
+    _allows_gaps = property(lambda self: get_tags(self._template()).input_tags.allow_nan)

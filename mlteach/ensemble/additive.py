@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import Tags
 
 from mlteach._estimator import BaseEstimator, ClassifierMixin, RegressorMixin
 from mlteach._types import Array, Data, Seed
@@ -37,6 +36,8 @@ def constant_scores(start: Array, n: int) -> Array:
 
 class AdditiveTrees(BaseEstimator):
     """`init_score_` is F₀. `estimators_[m, k]` is round m's tree for column k of F, unshrunk."""
+
+    _allows_gaps = True
 
     learning_rate: float
     random_state: Seed
@@ -84,11 +85,6 @@ class AdditiveTrees(BaseEstimator):
         check_fitted(self)
         return shares(np.sum([m.tree_.total_gains() for m in self.estimators_.flat], axis=0))
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
 
 class AdditiveRegressor(RegressorMixin, AdditiveTrees):
     loss: Any = "squared_error"
@@ -107,7 +103,29 @@ class AdditiveRegressor(RegressorMixin, AdditiveTrees):
         return (F[:, 0].copy() for F in self._stages(X))
 
 
-class AdditiveClassifier(ClassifierMixin, AdditiveTrees):
+class StagedClassifier(ClassifierMixin):
+    """Predictions from the final `_scores`, or from those of all the `_stages`, round by round."""
+
+    def decision_function(self, X: Data) -> Array:
+        return self._decision(self._scores(X))
+
+    def predict(self, X: Data) -> Array:
+        return self._label(self._scores(X))
+
+    def predict_proba(self, X: Data) -> Array:
+        return self._probabilities(self._scores(X))
+
+    def staged_decision_function(self, X: Data) -> Iterator[Array]:
+        return map(self._decision, self._stages(X))
+
+    def staged_predict(self, X: Data) -> Iterator[Array]:
+        return map(self._label, self._stages(X))
+
+    def staged_predict_proba(self, X: Data) -> Iterator[Array]:
+        return map(self._probabilities, self._stages(X))
+
+
+class AdditiveClassifier(StagedClassifier, AdditiveTrees):
     loss: Any = "log_loss"
     class_weight: dict[Any, float] | str | None = None
 
@@ -133,21 +151,5 @@ class AdditiveClassifier(ClassifierMixin, AdditiveTrees):
     def _label(self, F: Array) -> Array:
         return self.classes_[(F[:, 0] > 0).astype(int) if F.shape[1] == 1 else first_best(F)]
 
-    def decision_function(self, X: Data) -> Array:
-        return self._decision(self._scores(X))
-
-    def predict(self, X: Data) -> Array:
-        return self._label(self._scores(X))
-
-    def predict_proba(self, X: Data) -> Array:
-        F = self._scores(X)
+    def _probabilities(self, F: Array) -> Array:
         return self._loss.probabilities(F)
-
-    def staged_decision_function(self, X: Data) -> Iterator[Array]:
-        return map(self._decision, self._stages(X))
-
-    def staged_predict(self, X: Data) -> Iterator[Array]:
-        return map(self._label, self._stages(X))
-
-    def staged_predict_proba(self, X: Data) -> Iterator[Array]:
-        return (self._loss.probabilities(F) for F in self._stages(X))

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import get_tags
 
 from mlteach._estimator import BaseEstimator, ClassifierMixin, RegressorMixin
 from mlteach._types import Array, Data, Seed
@@ -124,10 +124,7 @@ class Bag(BaseEstimator):
         check_fitted(self)
         return [self._sample(seed) for seed in self._seeds]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = get_tags(self._template()).input_tags.allow_nan
-        return tags
+    _allows_gaps = property(lambda self: get_tags(self._template()).input_tags.allow_nan)
 
 
 class ClassifierBag(ClassifierMixin, Bag):

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
-from sklearn.utils import Tags
 
 from mlteach._tables import centre
 from mlteach._types import Array, Data, Seed
@@ -29,11 +28,6 @@ class Scaling(Decomposition):
 
     def fit_transform(self, X: Data, y: Data = None, **fit_params: Data) -> Array:
         return self.fit(X, y, **fit_params).embedding_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        return tags
 
     @property
     def _n_features_out(self) -> int:

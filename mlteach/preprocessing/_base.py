@@ -28,7 +28,7 @@ def columns_of(table: Data) -> list[Data]:
 
 
 class Transformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    _allows_gaps, _takes_categories, _needs_target = True, False, False
+    _allows_gaps = True
 
     def _label(self, j: int) -> str:
         """Column j as an error message names it."""
@@ -47,10 +47,3 @@ class Transformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if X.shape[1] != self.n_features_in_:
             raise ValueError(f"X has {X.shape[1]} columns, but fit saw {self.n_features_in_}.")
         return X
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self._allows_gaps
-        tags.input_tags.categorical = self._takes_categories
-        tags.target_tags.required = self._needs_target
-        return tags

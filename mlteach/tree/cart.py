@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import Bunch, Tags
+from sklearn.utils import Bunch
 
 from mlteach._estimator import BaseEstimator, ClassifierMixin, RegressorMixin
 from mlteach._types import Array, Data, Seed
@@ -46,6 +46,8 @@ def own_impurity(criterion: Callable[[Array], float], counts: Array) -> float:
 @dataclass(eq=False, repr=False, kw_only=True)
 class BaseDecisionTree(BaseEstimator):
     """What the two kinds of CART share. Ensembles call `_rules` once and `_grow` for each tree."""
+
+    _allows_gaps = True
 
     criterion: Any
     max_depth: int | None = None
@@ -114,11 +116,6 @@ class BaseDecisionTree(BaseEstimator):
         full = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
         alphas, risks = pruning_path(full.tree_)
         return Bunch(ccp_alphas=alphas, impurities=risks)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
-from sklearn.utils import Tags
 
 from mlteach._estimator import BaseEstimator, ClassifierMixin
 from mlteach._types import Array, Data
@@ -126,6 +125,8 @@ class ID3Classifier(MultiwayClassifier):
     `n_features_in_` and `feature_names_in_`.
     """
 
+    _takes_categories = True
+
     def fit(self, X: Data, y: Data) -> Self:
         self.tree_ = growth.grow_multiway(self._table(X, y), id3_split)
         return self
@@ -150,11 +151,6 @@ class ID3Classifier(MultiwayClassifier):
             )
         return super()._encode(frame)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
-
 
 @dataclass(eq=False, repr=False)
 class C45Classifier(MultiwayClassifier):
@@ -167,6 +163,8 @@ class C45Classifier(MultiwayClassifier):
     Fitted: `tree_` lists the forks depth first, and `levels_` each column's levels (None if it is
     numeric); `classes_`, `n_features_in_` and `feature_names_in_`.
     """
+
+    _allows_gaps = True
 
     confidence: float = 0.25
     min_samples_leaf: int = 2
@@ -185,11 +183,6 @@ class C45Classifier(MultiwayClassifier):
             pruning.prune_by_errors(tree, table, self.confidence, self.subtree_raising)
         self.tree_ = growth.renumbered(tree)
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def root_candidates(X: Data, y: Data, min_samples_leaf: int = 2) -> pd.DataFrame:
