@@ -13,7 +13,7 @@ from mlteach._validation import as_generator, check_fitted, check_number
 from mlteach.ensemble.additive import AdditiveClassifier, AdditiveRegressor, AdditiveTrees
 from mlteach.ensemble.gradient import boost, gradient_tree, subsample_weights
 from mlteach.ensemble.losses import LogLoss, SquaredError
-from mlteach.ensemble.newton import newton_tree, route_like_xgboost, sort_like_xgboost
+from mlteach.ensemble.newton import newton_tree, route_like_xgboost
 from mlteach.tree._parameters import cart_rules, limit, share_of
 from mlteach.tree.engine import ANY_GAIN, NEWTON, SQUARED_ERROR, Rules
 from mlteach.tree.growth import grow_tree, sort_columns
@@ -112,13 +112,15 @@ class BaseNewtonBoosting(Subsampled):
             min_gain=ANY_GAIN,
             reg_lambda=float(self.reg_lambda),
         )
-        table = sort_like_xgboost(X, complete)
+        table = sort_columns(X, falling=True)  # as in xgboost, the higher of equal cuts wins
         # Twice h bounds the softmax's whole Hessian, so that all c trees may step at once.
         factor = 2 if self._loss.n_columns > 1 else 1
 
         def grow(y: Array, w: Array) -> Tree:
-            columns = np.sort(rng.permutation(d)[:per_tree]) if per_tree < d else None
-            return route_like_xgboost(grow_tree(table, y, w, rules, rng, 0, columns), complete)
+            columns = np.sort(rng.permutation(d)[:per_tree]) if per_tree < d else slice(None)
+            tree = grow_tree(table.only(columns), y, w, rules, rng)
+            tree.nodes["feature"], tree.n_features = np.arange(d)[columns][tree.nodes["feature"]], d
+            return route_like_xgboost(tree, complete)
 
         def fit_tree(F: Array, g: Array, h: Array, w: Array) -> Tree:
             return newton_tree(grow, g, factor * h, w, self.gamma)

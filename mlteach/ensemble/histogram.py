@@ -12,17 +12,8 @@ from mlteach._compiled import compiled, part
 from mlteach._types import Array
 from mlteach.ensemble.binning import BinnedTable
 from mlteach.tree._parameters import share_of
-from mlteach.tree.engine import (
-    Rules,
-    deal,
-    grow,
-    leaf_score,
-    leaf_weight,
-    may_split,
-    try_column,
-    try_gaps_left,
-)
-from mlteach.tree.growth import blank_nodes
+from mlteach.tree.engine import Rules, deal, grow, leaf_score, leaf_weight, may_split, try_column
+from mlteach.tree.growth import blank_nodes, row_buffers
 from mlteach.tree.structure import Node, Tree, goes_left
 
 
@@ -32,17 +23,18 @@ class BinnedSample(NamedTuple):
     table: BinnedTable
     g: Array
     h: Array
-    rows: Array  # a node's rows are rows[node.start : node.stop]
+    rows: Array  # a node's rows are rows[node.buffer, node.start : node.stop]
     left: Array  # for each row, whether the latest split sent it left
     order: Array  # 0, 1, 2, …: the slots of a histogram are already sorted
     histograms: Array  # a leaf's is histograms[node.histogram], with G, H and n in each slot
+    no_classes: Array = np.empty((3, 0))  # in place of CART's class counts
 
 
 @part
 def build_histogram(histogram: Array, rows: Array, slots: Array, g: Array, h: Array) -> None:
     """Sum g, h and the number of rows in every bin: one pass, and no sorting."""
     for cell in histogram:
-        cell.G = cell.H = cell.n = 0.0
+        cell.G, cell.H, cell.n = 0.0, 0.0, 0
     for i in rows:
         g_i, h_i = g[i], h[i]
         for bundle in range(slots.shape[1]):
@@ -64,62 +56,58 @@ def subtract_histogram(parent: Array, child: Array) -> None:
 @part
 def fill_implied_bin(cells: Array, implied: int, node: Node) -> None:
     """Unbundle a column: its commonest bin holds whatever its other bins do not."""
-    rest = cells[implied]
-    rest.G, rest.H, rest.n = node.G, node.H, node.n
+    G, H, n = node.G, node.H, node.n
     for b in range(len(cells)):
         if b != implied:
-            rest.G -= cells[b].G
-            rest.H -= cells[b].H
-            rest.n -= cells[b].n
+            G, H, n = G - cells[b].G, H - cells[b].H, n - cells[b].n
+    cells[implied].G, cells[implied].H, cells[implied].n = G, H, n
 
 
 @part
 def examine(nodes: Array, t: int, sample: BinnedSample, rules: Rules, rng: None) -> None:
     """Add up node t's rows and, unless it must stay a leaf, find its best split between bins."""
     node, table, G, H = nodes[t], sample.table, 0.0, 0.0
-    for i in sample.rows[node.start : node.stop]:
+    for p in range(node.start, node.stop):
+        i = sample.rows[node.buffer, p]
         G, H = G + sample.g[i], H + sample.h[i]
     node.G, node.H, node.score = G, H, leaf_score(G, H, rules.reg_lambda)
-    if not may_split(node.n, node.depth, rules):
-        return
-    histogram, no_classes = sample.histograms[node.histogram], np.empty(0)
-    for j in range(len(table.bins)):
+    histogram = sample.histograms[node.histogram]
+    for j in range(len(table.bins) if may_split(node.n, node.depth, rules) else 0):
         start, stop = table.starts[j], table.starts[j + 1]
         if table.implied[j] >= 0:
             fill_implied_bin(histogram[start:stop], table.implied[j], node)
         has_gaps = histogram[stop - 1].n > 0  # a column's last bin holds its gaps
         slots = sample.order[start : stop if has_gaps else stop - 1]
-        try_column(j, table.x, slots, histogram, no_classes, node, rules)
-        if has_gaps:
-            try_gaps_left(j, table.x, slots, histogram, no_classes, node, rules)
+        try_column(j, table.x, slots, histogram, sample.no_classes, node, rules)
 
 
 @part
 def divide(nodes: Array, t: int, sample: BinnedSample, rules: Rules) -> int:
     """Share node t's rows and its histogram between its children. Return how many go left."""
     node, table, left, n_left = nodes[t], sample.table, sample.left, 0
-    rows = sample.rows[node.start : node.stop]
+    rows, dealt = sample.rows[node.buffer], sample.rows[1 - node.buffer]
     bins, x = table.bins[node.feature], table.x[table.starts[node.feature] :]
-    for i in rows:
+    for i in rows[node.start : node.stop]:
         left[i] = goes_left(node, x[bins[i]])
         n_left += left[i]
-    deal(rows, left, n_left, np.empty_like(rows))
+    middle = node.start + n_left
+    deal(rows, dealt, node.start, node.n, middle, left)
     if n_left <= node.n - n_left:
-        small, large, small_rows = nodes[node.left], nodes[node.right], rows[:n_left]
+        small, large, start, stop = nodes[node.left], nodes[node.right], node.start, middle
     else:
-        small, large, small_rows = nodes[node.right], nodes[node.left], rows[n_left:]
+        small, large, start, stop = nodes[node.right], nodes[node.left], middle, node.stop
     # The larger child takes over its parent's histogram. Split k has node 2k as its right child.
     large.histogram, small.histogram = node.histogram, node.right // 2
-    if may_split(node.n - len(small_rows), node.depth + 1, rules):
+    if may_split(node.n - (stop - start), node.depth + 1, rules):
         built = sample.histograms[small.histogram]
-        build_histogram(built, small_rows, table.slots, sample.g, sample.h)
+        build_histogram(built, dealt[start:stop], table.slots, sample.g, sample.h)
         subtract_histogram(sample.histograms[large.histogram], built)
     return n_left
 
 
 @compiled
 def _grow_binned(nodes: Array, sample: BinnedSample, rules: Rules) -> int:
-    build_histogram(sample.histograms[0], sample.rows, sample.table.slots, sample.g, sample.h)
+    build_histogram(sample.histograms[0], sample.rows[0], sample.table.slots, sample.g, sample.h)
     return grow(nodes, sample, rules, None, examine, divide)
 
 
@@ -128,9 +116,8 @@ def histogram_tree(
 ) -> Tree:
     """Grow one tree on the rows of positive weight w. It may write over the `histograms`."""
     used, order = w > 0, np.arange(len(table.x), dtype=np.uint32)
-    rows = used.nonzero()[0].astype(np.uint32)
-    sample = BinnedSample(table, w * g, w * h, rows, used, order, histograms)
-    nodes = blank_nodes(len(rows), rules)
+    sample = BinnedSample(table, w * g, w * h, row_buffers(used), used, order, histograms)
+    nodes = blank_nodes(sample.rows.shape[1], rules)
     nodes = nodes[: _grow_binned(nodes, sample, rules)].copy()
     nodes["threshold"] = table.edges[nodes["low"].astype(int)]  # from a slot back to a value
     nodes["impurity"] = -nodes["score"] / nodes["H"]

@@ -10,7 +10,7 @@ from mlteach._types import Array
 from mlteach._validation import class_factors
 from mlteach.tree._parameters import weigh_classes
 from mlteach.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor, first_best
-from mlteach.tree.growth import SortedTable, sort_columns
+from mlteach.tree.growth import sort_columns
 
 SEEDS = (1, 2**31 - 1)  # the range from which a member's seed is drawn
 
@@ -84,8 +84,7 @@ class Trainer:
         if self.c:
             model.classes_, model.n_classes_ = self.classes, self.c
             w = weigh_classes(model.class_weight, self.classes, self.y, w)
-        table = SortedTable(self.table.x[columns], self.table.order[columns])
-        return model._grow(table, self.y, w, self.rules, rng, self.c)
+        return model._grow(self.table.only(columns), self.y, w, self.rules, rng, self.c)
 
     def _fit(self, w: Array, columns: Any, rng: np.random.Generator) -> Any:
         seeded = [name for name in self.parameters if name.split("__")[-1] == "random_state"]

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from mlteach._types import Array
-from mlteach.tree.growth import SortedTable, sort_columns
 from mlteach.tree.structure import Tree
 
 
@@ -27,18 +26,8 @@ def prune_weak_splits(tree: Tree, gamma: float) -> Tree:
     return tree.collapse(~stays)
 
 
-# Where the training rows leave a choice open, the two functions below make xgboost's.
-
-
-def sort_like_xgboost(X: Array, complete: Array) -> SortedTable:
-    """A column without gaps is searched from the top, so of two equal cuts the higher wins."""
-    table = sort_columns(X)
-    table.order[complete] = table.order[complete, ::-1]
-    return table
-
-
 def route_like_xgboost(tree: Tree, complete: Array) -> Tree:
-    """Settle where new values go. No training row changes sides.
+    """Settle where new values go, as xgboost does. No training row changes sides.
 
     A value exactly midway goes right. So does a gap where the node saw none, unless the whole
     column had none. The cut between known and missing lies at x + |x|, for the largest known x.

@@ -26,7 +26,7 @@ EPSILON = 2.0**-52  # the relative rounding error of one addition
 
 # What a row, or a bin of rows, brings to one side of a cut: its residual G (times its weight), its
 # weight H, and its number of rows n. In a classification tree, k is its class.
-ITEM = np.dtype((np.record, [("G", "f8"), ("H", "f8"), ("n", "f8"), ("k", "u8")]))
+ITEM = np.dtype((np.record, [("G", "f8"), ("H", "f8"), ("n", "i4"), ("k", "u4")]))
 
 
 class Rules(NamedTuple):
@@ -50,12 +50,14 @@ class Sample(NamedTuple):
     x: Array  # x[j, i] is row i's value in column j, or GAP
     y: Array  # targets, or class numbers
     w: Array
-    rows: Array  # a node's rows are rows[node.start : node.stop]
-    order: Array  # order[j, node.start : node.stop] has the same rows, sorted by column j
-    columns: Array  # the columns that this tree may use
+    rows: Array  # a node's rows are rows[node.buffer, node.start : node.stop]
+    order: Array  # order[node.buffer, j, node.start :] lists them again, sorted by column j,
+    last: Array  # but for those that tie for last place in the column, as row last[j] does
+    listed: Array  # listed[t, j] is the length of that list, for node t
+    columns: Array  # the columns' numbers, in the order in which a node tries them
     items: Array  # an ITEM for each row
     left: Array  # for each row, whether the latest split sent it left
-    counts: Array  # the weight of each class in the latest node; empty if y holds targets
+    counts: Array  # class weights in the latest node, and on each side of a cut; or empty
     shares: Array  # shares[t, k] is class k's share of node t
 
 
@@ -90,20 +92,21 @@ def class_score(counts: Array, weight: float, criterion: Any) -> float:
 @part
 def beats(score: float, best: float) -> bool:
     """Whether a score is higher by more than rounding error. So the first of equals wins."""
-    return score - TIE * abs(score) > best
+    return score > best and score - best > TIE * abs(score)
 
 
 @part
-def allowed(n: float, H: float, node: Node, rules: Rules) -> bool:
+def allowed(n: int, H: float, node: Node, rules: Rules) -> bool:
     """Whether both sides are large enough, if one has n of the node's rows and the weight H."""
-    return min(n, node.n - n) >= rules.min_leaf and min(H, node.H - H) >= rules.min_weight
+    enough_rows = rules.min_leaf <= n <= node.n - rules.min_leaf
+    return enough_rows and rules.min_weight <= H and rules.min_weight <= node.H - H
 
 
 @part
 def best_cut(x: Array, rows: Array, items: Array, node: Node, rules: Rules) -> tuple[float, int]:
     """Carry sorted rows across a cut, one by one. Return the best score, and how many crossed."""
-    G = H = n = 0.0
-    best, best_count = -math.inf, 0
+    G, H, n = 0.0, 0.0, 0
+    best, best_count = node.best, 0  # a cut must beat those of the earlier columns
     for count in range(1, len(rows)):
         i, following = rows[count - 1], rows[count]
         G, H, n = G + items[i].G, H + items[i].H, n + items[i].n
@@ -119,8 +122,10 @@ def best_class_cut(
     x: Array, rows: Array, items: Array, counts: Array, node: Node, rules: Rules
 ) -> tuple[float, int]:
     """The same for classes: each row takes its weight from one side's counts to the other's."""
-    crossed, rest, H = np.zeros(len(counts)), counts.copy(), 0.0
-    best, best_count = -math.inf, 0
+    whole, crossed, rest = counts[0], counts[1], counts[2]
+    for k in range(len(whole)):
+        crossed[k], rest[k] = 0.0, whole[k]
+    H, best, best_count = 0.0, node.best, 0
     for count in range(1, len(rows)):
         i, following = rows[count - 1], rows[count]
         H += items[i].H
@@ -135,8 +140,9 @@ def best_class_cut(
 
 
 @part
-def record_split(node: Node, j: int, low: float, high: float, score: float) -> None:
-    """Let the node cut column j midway between two values."""
+def record_split(node: Node, j: int, a: float, b: float, score: float) -> None:
+    """Let the node cut column j midway between the values a and b."""
+    low, high = (a, b) if a < b else (b, a)
     middle = low / 2 + high / 2  # this can round up to high, if no float lies between them
     node.threshold = middle if middle < high or high == GAP else low
     node.feature, node.low, node.best = j, low, score
@@ -147,58 +153,57 @@ def record_split(node: Node, j: int, low: float, high: float, score: float) -> N
 def try_column(
     j: int, x: Array, rows: Array, items: Array, counts: Array, node: Node, rules: Rules
 ) -> None:
-    """If column j has a better cut than the node's best so far, record it. Gaps stay right."""
-    if len(counts) > 0:
-        score, count = best_class_cut(x, rows, items, counts, node, rules)
-    else:
-        score, count = best_cut(x, rows, items, node, rules)
-    if beats(score, node.best):
-        a, b = x[rows[count - 1]], x[rows[count]]  # the values on each side of the cut
-        record_split(node, j, min(a, b), max(a, b), score)
-        node.has_gaps, node.gaps_left = x[rows[-1]] == GAP, False
+    """If column j has a better cut than the node's best so far, record it.
+
+    The gaps come last, as one entry, and never cross. They stay right while the known values
+    cross from the bottom up, and stay left in a second search, from the top down.
+    """
+    has_gaps = x[rows[-1]] == GAP
+    for gaps_left in range(2 if has_gaps else 1):
+        searched = rows[: len(rows) - gaps_left]
+        if counts.size > 0:
+            score, count = best_class_cut(x, searched, items, counts, node, rules)
+        else:
+            score, count = best_cut(x, searched, items, node, rules)
+        if count > 0:
+            record_split(node, j, x[rows[count - 1]], x[rows[count]], score)
+            node.has_gaps, node.gaps_left = has_gaps, gaps_left
+        if has_gaps:
+            reverse(rows[:-1])  # the second time, this restores the order
 
 
 @part
-def try_gaps_left(
-    j: int, x: Array, rows: Array, items: Array, counts: Array, node: Node, rules: Rules
-) -> None:
-    """Carry the known values across from the top down. The gaps never cross, so they stay left."""
-    known, best_before = len(rows), node.best
-    while x[rows[known - 1]] == GAP:
-        known -= 1
-    try_column(j, x, rows[:known][::-1].copy(), items, counts, node, rules)
-    if node.best > best_before:
-        node.has_gaps = node.gaps_left = True
+def reverse(rows: Array) -> None:
+    """Reverse an array in place."""
+    for p in range(len(rows) // 2):
+        rows[p], rows[-1 - p] = rows[-1 - p], rows[p]
 
 
 @part
-def varies(x: Array, order: Array, j: int, node: Node) -> bool:
-    """Whether column j has a cut to offer: its first and last values in the node differ."""
-    return x[j, order[j, node.start]] != x[j, order[j, node.stop - 1]]
-
-
-@part
-def best_split(node: Node, sample: Sample, rules: Rules, rng: Generator) -> None:
-    """Try the columns in turn, and leave the best cut of all in the node."""
-    columns, items, counts, varied = sample.columns, sample.items, sample.counts, False
-    for tried in range(len(columns)):
+def best_split(node: Node, t: int, sample: Sample, rules: Rules, rng: Generator) -> None:
+    """Unless node t must stay a leaf, try the columns in turn, and leave the best cut in it."""
+    columns, order, varied = sample.columns, sample.order[node.buffer], False
+    splittable = node.impurity > 0 and may_split(node.n, node.depth, rules)
+    for tried in range(len(columns) if splittable else 0):
         if tried >= rules.max_features and varied:  # go past the limit only to find some cut
             break
         if rules.shuffle:  # swap one of the untried columns, at random, into the next place
             pick = tried + int(rng.random() * (len(columns) - tried))
             columns[tried], columns[pick] = columns[pick], columns[tried]
         j = columns[tried]
-        if varies(sample.x, sample.order, j, node):
-            x, rows, varied = sample.x[j], sample.order[j, node.start : node.stop], True
-            try_column(j, x, rows, items, counts, node, rules)
-            if x[rows[-1]] == GAP:
-                try_gaps_left(j, x, rows, items, counts, node, rules)
+        x, rows, n = sample.x[j], order[j, node.start :], sample.listed[t, j]
+        if n < node.n:  # the rows in last place never cross a cut, so one will do for them all
+            rows[n], n = sample.last[j], n + 1
+        if n > 1:
+            try_column(j, x, rows[:n], sample.items, sample.counts, node, rules)
+        varied |= x[rows[0]] != x[rows[n - 1]]
 
 
 @part
-def describe(node: Node, rows: Array, sample: Sample, rules: Rules) -> None:
+def describe(node: Node, sample: Sample, rules: Rules) -> None:
     """Write the items of the node's rows, and add them up."""
     y, w, items = sample.y, sample.w, sample.items
+    rows = sample.rows[node.buffer, node.start : node.stop]
     total = excess = squares = G = H = 0.0
     for i in rows:
         total += w[i]
@@ -214,15 +219,16 @@ def describe(node: Node, rows: Array, sample: Sample, rules: Rules) -> None:
 
 
 @part
-def count_classes(node: Node, rows: Array, shares: Array, sample: Sample, rules: Rules) -> None:
-    """Find the weight of each class in the node, and its share."""
-    counts = sample.counts
-    counts[:] = 0.0
-    for i in rows:
+def count_classes(node: Node, t: int, sample: Sample, rules: Rules) -> None:
+    """Find the weight of each class in node t, and its share."""
+    counts = sample.counts[0]
+    for k in range(len(counts)):
+        counts[k] = 0.0
+    for i in sample.rows[node.buffer, node.start : node.stop]:
         counts[sample.items[i].k] += sample.items[i].H
     for k in range(len(counts)):
-        shares[k] = counts[k] / node.H
-    node.score = class_score(counts, node.H, rules.criterion)
+        sample.shares[t, k] = counts[k] / node.H
+    node.score = class_score(sample.counts[0], node.H, rules.criterion)
 
 
 @part
@@ -233,51 +239,51 @@ def may_split(n: int, depth: int, rules: Rules) -> bool:
 
 @part
 def examine(nodes: Array, t: int, sample: Sample, rules: Rules, rng: Generator) -> None:
-    """Describe node t and, unless it must stay a leaf, find its best split."""
-    node = nodes[t]
-    rows = sample.rows[node.start : node.stop]
-    describe(node, rows, sample, rules)
-    if len(sample.counts) > 0:
-        count_classes(node, rows, sample.shares[t], sample, rules)
-    if node.impurity > 0 and may_split(node.n, node.depth, rules):
-        best_split(node, sample, rules, rng)
+    """Describe node t, and find its best split."""
+    describe(nodes[t], sample, rules)
+    if sample.counts.size > 0:
+        count_classes(nodes[t], t, sample, rules)
+    best_split(nodes[t], t, sample, rules, rng)
 
 
 @part
-def deal(rows: Array, left: Array, n_left: int, dealt: Array) -> None:
-    """Move the n_left rows that go left to the front, by way of `dealt`. Each side stays sorted."""
-    next_left, next_right = 0, n_left
-    for p in range(len(rows)):
+def deal(rows: Array, dealt: Array, start: int, n: int, middle: int, left: Array) -> int:
+    """Copy n rows in order: to dealt[start:] if they go left, or else to dealt[middle:].
+
+    Return how many go left.
+    """
+    next_left, next_right = start, middle
+    for p in range(start, start + n):
         i = rows[p]
         dealt[next_left if left[i] else next_right] = i
         next_left += left[i]
         next_right += not left[i]
-    for p in range(len(rows)):
-        rows[p] = dealt[p]
+    return next_left - start
 
 
 @part
 def divide(nodes: Array, t: int, sample: Sample, rules: Rules) -> int:
     """Share node t's rows between its children, in every column. Return how many go left."""
-    node, x, left, n_left = nodes[t], sample.x, sample.left, 0
-    rows = sample.rows[node.start : node.stop]
-    for i in rows:
-        left[i] = goes_left(node, x[node.feature, i])
+    node, rows, order, left, n_left = nodes[t], sample.rows, sample.order, sample.left, 0
+    old, new, start = node.buffer, 1 - node.buffer, node.start
+    for p in range(start, node.stop):
+        i = rows[old, p]
+        left[i] = goes_left(node, sample.x[node.feature, i])
         n_left += left[i]
-    dealt = np.empty_like(rows)
-    deal(rows, left, n_left, dealt)
-    if may_split(max(n_left, node.n - n_left), node.depth + 1, rules):
-        for j in sample.columns:
-            if varies(sample.x, sample.order, j, node):  # no child will read a constant column
-                deal(sample.order[j, node.start : node.stop], left, n_left, dealt)
-    return n_left
+    growing = may_split(max(n_left, node.n - n_left), node.depth + 1, rules)
+    for j in range(len(sample.x) if growing else 0):
+        n = sample.listed[t, j]
+        went_left = deal(order[old, j], order[new, j], start, n, start + n_left, left)
+        sample.listed[node.left, j], sample.listed[node.right, j] = went_left, n - went_left
+    return deal(rows[old], rows[new], start, node.n, start + n_left, left)
 
 
 @part
 def new_leaf(nodes: Array, t: int, start: int, stop: int, depth: int) -> None:
     """Give node t its stretch of the rows. It has no split yet, and leads to itself."""
     node = nodes[t]
-    node.start, node.stop, node.n, node.depth = start, stop, stop - start, depth
+    node.start, node.stop, node.n = start, stop, stop - start
+    node.depth, node.buffer = depth, depth % 2
     node.left = node.right = t
     node.best = node.gain = -math.inf
 
@@ -298,17 +304,17 @@ def grow(
     nodes: Array, sample: Any, rules: Rules, rng: Any, examine: Callable, divide: Callable
 ) -> int:
     """From the root, nodes[0], always split the leaf that gains most. Return the node count."""
-    t, count = 0, 1
-    examine(nodes, t, sample, rules, rng)
-    waiting = [(-nodes[t].gain, t)]  # a heap gives up its least first, hence the minus
-    while count < len(nodes):  # there is room for only max_leaves leaves
+    new_leaf(nodes, 0, 0, sample.rows.shape[1], 0)
+    new, count = 0, 1  # the newest leaves have the numbers from `new` up to `count`
+    waiting = [(math.inf, 0)]  # this entry stays last, and is never taken
+    while True:
+        for t in range(new, count):
+            examine(nodes, t, sample, rules, rng)
+            if nodes[t].gain >= rules.min_gain:
+                heapq.heappush(waiting, (-nodes[t].gain, t))  # a heap gives up its least first
+        if len(waiting) == 1 or count == len(nodes):  # there is room for only max_leaves leaves
+            return count
         _, t = heapq.heappop(waiting)
-        if nodes[t].gain < rules.min_gain:  # not even the best split is worth making
-            break
         nodes[t].left, nodes[t].right = count, count + 1
         add_children(nodes, t, divide(nodes, t, sample, rules))
-        for child in range(count, count + 2):
-            examine(nodes, child, sample, rules, rng)
-            heapq.heappush(waiting, (-nodes[child].gain, child))
-        count += 2
-    return count
+        new, count = count, count + 2

@@ -22,8 +22,9 @@ _FIELDS = [
     ("has_gaps", "?"),  # whether training saw one here
     ("depth", "i4"),
     ("n", "i4"),
-    ("start", "i4"),  # while growing, the node's rows are rows[start:stop]
-    ("stop", "i4"),
+    ("buffer", "u4"),  # while growing, the node's rows are rows[buffer, start:stop]
+    ("start", "u4"),
+    ("stop", "u4"),
     ("centre", "f8"),  # what its residuals are measured from
     ("G", "f8"),  # their weighted sum
     ("H", "f8"),  # its weight

@@ -134,12 +134,49 @@ def test_the_steps_of_the_grower_can_be_taken_by_hand():
     """Spending of 100, 140, 200 and 260: the middle cut lowers the SSE by 12,100."""
     rules, table = engine.Rules(engine.SQUARED_ERROR), growth.sort_columns(column([3, 1, 4, 2.0]))
     nodes, y = growth.blank_nodes(4, rules), [200, 100, 260, 140]
-    sample = growth.make_sample(table, y, np.ones(4), np.arange(1), 0, len(nodes))
-    engine.examine(nodes, 0, sample, rules, None)
-    assert (nodes[0].threshold, 2 * nodes[0].gain) == (2.5, 12_100)
-    assert engine.best_cut([3, 1, 4, 2], [1, 3, 0, 2], sample.items, nodes[0], rules) == (6050, 2)
+    sample = growth.make_sample(table, y, np.ones(4), 0, len(nodes))
+    root = nodes[0]
+    engine.new_leaf(nodes, 0, 0, 4, 0)
+    engine.describe(root, sample, rules)
+    assert engine.best_cut([3, 1, 4, 2], [1, 3, 0, 2], sample.items, root, rules) == (6050, 2)
+    engine.best_split(root, 0, sample, rules, None)
+    assert (root.threshold, 2 * root.gain) == (2.5, 12_100)
+    root.left, root.right = 1, 2
     assert engine.divide(nodes, 0, sample, rules) == 2
-    assert sample.rows.tolist() == [1, 3, 0, 2]
+    assert sample.rows[1].tolist() == [1, 3, 0, 2]
+
+
+def test_rows_are_dealt_as_chapter_9_says():
+    dealt = [9, 9, 9, 9]
+    assert engine.deal([4, 1, 3, 0], dealt, 0, 4, 2, [True, True, False, False, False]) == 2
+    assert dealt == [1, 0, 4, 3]
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("c", [0, 2, 3])
+def test_a_split_is_the_best_of_all_whatever_ties_for_a_columns_last_place(seed, c):
+    """Rare and common flags, gaps and constants, against trying every cut in every node."""
+    rng = np.random.default_rng(seed)
+    X = 1.0 * (rng.random((40, 6)) < [0.1, 0.9, 0.5, 0.3, 1, 0.6])
+    X[:, 5] *= rng.integers(3, size=40)
+    X[rng.random(X.shape) < [0, 0, 0, 0.4, 0.5, 0.2]] = np.nan
+    y, w = rng.integers(c, size=40) if c else rng.normal(size=40), rng.integers(3, size=40)
+    targets = np.eye(c)[y] if c else y[:, None]
+
+    def error(rows):
+        mean = w[rows] @ targets[rows] / max(w[rows].sum(), 1)
+        return (w[rows] @ (targets[rows] - mean) ** 2).sum()
+
+    tree, reach = model(c, max_depth=4).fit(X, y, w).tree_, {0: w > 0}
+    sides = [(x <= v) | (np.isnan(x) & gaps) for x in X.T for v in (0, 1, 2) for gaps in (0, 1)]
+    for t in np.flatnonzero(~tree.is_leaf):
+        rows, x = reach[t], X[:, tree.feature[t]]
+        left = np.where(np.isnan(x), tree.missing_go_to_left[t], x <= tree.threshold[t])
+        reach[tree.children_left[t]], reach[tree.children_right[t]] = rows & left, rows & ~left
+        least = min(error(rows & (side > 0)) + error(rows & (side == 0)) for side in sides)
+        assert error(rows & left) + error(rows & ~left) == pytest.approx(least, abs=1e-9)
+    assert [reach[t].sum() for t in range(tree.node_count)] == tree.n_node_samples.tolist()
+    assert tree.node_count > 5
 
 
 def test_each_further_leaf_adds_one_split_to_the_same_tree():
