@@ -1,6 +1,7 @@
 """The k-nearest-neighbour classifier and regressor."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,21 +22,14 @@ from mlteach.neighbors.search import Search
 POWER_OF_METRIC = {"euclidean": 2, "manhattan": 1, "cityblock": 1, "chebyshev": np.inf}
 
 
+@dataclass(eq=False, repr=False)
 class _KNeighbors(BaseEstimator):
-    def __init__(
-        self,
-        n_neighbors: int = 5,
-        *,
-        weights: str | None = "uniform",
-        algorithm: str = "auto",
-        p: float = 2,
-        metric: str = "minkowski",
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.algorithm = algorithm
-        self.p = p
-        self.metric = metric
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str | None = "uniform"
+    algorithm: str = "auto"
+    p: float = 2
+    metric: str = "minkowski"
 
     def _remember(self, X: Data) -> None:
         check_number("n_neighbors", self.n_neighbors, 1, integer=True)

@@ -48,10 +48,9 @@ def grow_boxes(X: Array) -> tuple[Array, Array]:
 
 @part
 def search_boxes(
-    X: Array, order: Array, boxes: Array, query: Array, k: int, p: float
-) -> tuple[Array, Array]:
-    """The k rows nearest to a query, opening only the boxes that are within reach."""
-    best, rows = np.full(k, np.inf), np.full(k, len(X))
+    X: Array, order: Array, boxes: Array, query: Array, p: float, best: Array, rows: Array
+) -> None:
+    """Fill `best` and `rows` as `scan` does, but open only the boxes that are within reach."""
     waiting = [(0, 0.0)]  # a box, and a distance that none of its rows can beat
     while waiting:
         number, wall = waiting.pop()
@@ -65,4 +64,3 @@ def search_boxes(
             box = boxes[near]
         for i in order[box["start"] : box["stop"]]:
             keep_if_nearer(best, rows, distance(X[i], query, p), i)
-    return best, rows

@@ -50,18 +50,14 @@ def keep_if_nearer(best: Array, rows: Array, new: float, row: int) -> None:
 
 
 @part
-def scan(X: Array, query: Array, k: int, p: float, floor: Array) -> tuple[Array, Array]:
-    """The k rows nearest to a query, by trying them all: their distances and their positions.
+def scan(X: Array, query: Array, p: float, best: Array, rows: Array, floor: Array) -> None:
+    """Try every row of X for a place among the nearest. `best` starts as k infinities.
 
     floor[i] is a quick underestimate of row i's squared distance. Zeros will do.
     """
-    best, rows = np.full(k, np.inf), np.full(k, len(X))
     for i in range(len(X)):
         if floor[i] <= best[-1] ** 2:  # otherwise the row is not worth measuring
-            new = distance(X[i], query, p)
-            if new < best[-1]:
-                keep_if_nearer(best, rows, new, i)
-    return best, rows
+            keep_if_nearer(best, rows, distance(X[i], query, p), i)
 
 
 def neighbor_weights(distances: Array, weights: str | None = "uniform") -> Array:

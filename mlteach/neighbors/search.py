@@ -10,31 +10,25 @@ from mlteach.neighbors.knn import TIE, distance, scan
 
 
 @part
-def _store(best: Array, rows: Array, distances: Array, indices: Array) -> None:
-    """Copy one query's answer. Rows that tie get the very same distance."""
-    for j in range(len(best)):
-        tied = j > 0 and best[j] <= best[j - 1] * TIE
-        distances[j], indices[j] = distances[j - 1] if tied else best[j], rows[j]
+def _level(best: Array) -> None:
+    """Give rows that tie the very same distance."""
+    for j in range(1, len(best)):
+        if best[j] <= best[j - 1] * TIE:
+            best[j] = best[j - 1]
 
 
 @compiled
-def _scan_each(X: Array, queries: Array, k: int, p: float, floor: Array) -> tuple[Array, Array]:
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
+def _scan_each(X: Array, queries: Array, p: float, best: Array, rows: Array, floor: Array) -> None:
     for q in range(len(queries)):
-        best, rows = scan(X, queries[q], k, p, floor[q])
-        _store(best, rows, distances[q], indices[q])
-    return distances, indices
+        scan(X, queries[q], p, best[q], rows[q], floor[q])
+        _level(best[q])
 
 
 @compiled
-def _search_each(
-    X: Array, order: Array, boxes: Array, queries: Array, k: int, p: float
-) -> tuple[Array, Array]:
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
+def _search_each(X: Array, tree: tuple, queries: Array, p: float, best: Array, rows: Array) -> None:
     for q in range(len(queries)):
-        best, rows = search_boxes(X, order, boxes, queries[q], k, p)
-        _store(best, rows, distances[q], indices[q])
-    return distances, indices
+        search_boxes(X, tree[0], tree[1], queries[q], p, best[q], rows[q])
+        _level(best[q])
 
 
 class Search:
@@ -72,24 +66,31 @@ class Search:
         Q, share = self._extend(queries), self.X.shape[1] ** (2 / max(self.p, 2) - 1)
         return share * np.hstack([-2 * Q[:, :-2], Q[:, :-3:-1]]) @ self.extended.T
 
-    def _block(self, queries: Array, k: int) -> tuple[Array, Array]:
-        if k > max(256, 4 * len(self.X) ** 0.5):  # keeping k rows in order costs k² steps
-            return smallest(_all_distances(queries, self.X, self.p), k)
-        if self.tree:
-            return _search_each(self.X, *self.tree, queries, k, self.p)
-        return _scan_each(self.X, queries, k, self.p, self._floor(queries))
+    def _scan(self, queries: Array, best: Array, rows: Array) -> None:
+        (n, d), k, floor = self.X.shape, best.shape[1], self._floor(queries)
+        if k * (k + d) > n:  # rows that get in only to drop out are costly: try the likeliest first
+            likeliest = floor <= np.partition(floor, k - 1, axis=1)[:, k - 1 : k]
+            _scan_each(self.X, queries, self.p, best, rows, np.where(likeliest, floor, np.nan))
+            floor[likeliest] = np.nan
+        _scan_each(self.X, queries, self.p, best, rows, floor)
 
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
-        (n, d), m = self.X.shape, len(queries)
+        (n, d), m, X, p = self.X.shape, len(queries), self.X, self.p
         check_memory(2 * m * k, "The table of neighbours")
         step = 2**17 // n + 1  # queries in a block, to bound the memory
         if k <= 256 and self.tree:
             step = m
-        elif k <= 256 and self.p != 1:  # the matrix product needs more, to be quick
+        elif k <= 256 and p != 1:  # the matrix product needs more, to be quick
             step = max(step, min(2**22 // n + 1, 64 + d // 2))
-        distances, indices = np.empty((m, k)), np.empty((m, k), np.intp)
+        distances, indices = np.full((m, k), np.inf), np.full((m, k), n)
         for block in (slice(start, start + step) for start in range(0, m, step)):
-            distances[block], indices[block] = self._block(queries[block], k)
+            Q, best, rows = queries[block], distances[block], indices[block]
+            if k > max(256, 4 * n**0.5):  # keeping k rows in order costs k² steps
+                best[:], rows[:] = smallest(_all_distances(Q, X, p), k)
+            elif self.tree:
+                _search_each(X, self.tree, Q, p, best, rows)
+            else:
+                self._scan(Q, best, rows)
         if np.isinf(distances[:, -1]).any():
             raise ValueError(f"The distances overflow at p={self.p:g}. Rescale X, or raise p.")
         return distances, indices

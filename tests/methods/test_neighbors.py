@@ -66,8 +66,10 @@ def test_the_shown_functions_work_on_lists():
         with pytest.raises(ValueError, match="same length"):
             distance(a, b)
     X = [[i, i % 3] for i in range(40)]
-    for found in scan(X, [30, 1], 2, 1, [0] * 40), search_boxes(X, *grow_boxes(X), [30, 1], 2, 1):
-        assert_same_neighbours(found, ([1, 1], [30, 31]))
+    by_scan, by_tree = (([np.inf, np.inf], [0, 0]) for _ in range(2))
+    scan(X, [30, 1], 1, *by_scan, [0] * 40)
+    search_boxes(X, *grow_boxes(X), [30, 1], 1, *by_tree)
+    assert by_scan == by_tree == ([1, 1], [30, 31])
 
 
 def test_minkowski_with_large_powers_and_small_integers():
