@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Self
 
 import numpy as np
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import gen_batches
 
 from mlteach._tables import centre
 from mlteach._types import Array, Data, Seed
@@ -138,18 +138,16 @@ class KernelPCA(Decomposition):
     random_state: Seed = None
 
     def fit(self, X: Data, y: Data = None) -> Self:
+        from mlteach.svm.kernels import named_kernel  # here, or PCA would wait for numba to load
+
         self.X_fit_ = X = check_features(self, X, reset=True, min_rows=2).copy()
         n, d = X.shape
         k = n if self.n_components is None else self.n_components
         self.gamma_ = 1 / d if self.gamma is None else self.gamma
-        check_choice("kernel", self.kernel, ("linear", "poly", "rbf", "sigmoid", "precomputed"))
         check_number("n_components", k, 1, integer=True)
         check_number("gamma", self.gamma_, 0)
-        check_number("degree", self.degree, 0, 1000, integer=True)
-        check_number("coef0", self.coef0)
         check_memory(2 * n * n, f"The kernel matrix of {n:,} rows, with its centred copy,")
-        if self.kernel == "precomputed" and (n != d or abs(X - X.T).max() > 1e-6 * abs(X).max()):
-            raise ValueError("A precomputed kernel must be a square, symmetric matrix.")
+        self._formula = named_kernel(self.kernel, X, self.degree, self.gamma_, self.coef0)
         K = self._kernel(X)
         self.kernel_means_ = K.mean(axis=0)
         values, U = pca.kernel_axes(K, self.kernel_means_, min(k, n))
@@ -174,24 +172,10 @@ class KernelPCA(Decomposition):
         return np.vstack([pca.kernel_scores(self._kernel(X[rows]), *fitted) for rows in blocks])
 
     def _kernel(self, X: Array) -> Array:
-        from mlteach import svm  # here, so that PCA alone does not wait for numba to load
-
-        Z, gamma = self.X_fit_, self.gamma_
-        formulas = {
-            "precomputed": lambda: X,
-            # Centring the kernel would remove an offset anyway, but only after it had cost digits.
-            "linear": lambda: svm.linear_kernel(X - Z[0], Z - Z[0]),
-            "poly": lambda: svm.polynomial_kernel(X, Z, self.degree, gamma, self.coef0),
-            "rbf": lambda: svm.rbf_kernel(X, Z, gamma),
-            "sigmoid": lambda: svm.sigmoid_kernel(X, Z, gamma, self.coef0),
-        }
+        # Centring the linear kernel would remove an offset anyway, but only after it cost digits.
+        Z = self.X_fit_
         with np.errstate(over="ignore", invalid="ignore"):
-            K = formulas[self.kernel]()
+            K = self._formula(*((X - Z[0], Z - Z[0]) if self.kernel == "linear" else (X, Z)))
             if np.isfinite(K.sum()):
                 return K
         raise ValueError("The kernel overflows. Standardise X, or lower gamma or degree.")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 from typing import Any, Self
@@ -22,16 +23,7 @@ from mlteach._validation import (
     class_factors,
     encode_labels,
 )
-from mlteach.svm.kernels import (
-    Kernel,
-    KernelMatrix,
-    blocks,
-    checked_kernel,
-    linear_kernel,
-    polynomial_kernel,
-    rbf_kernel,
-    sigmoid_kernel,
-)
+from mlteach.svm.kernels import Kernel, KernelMatrix, blocks, checked_kernel, named_kernel
 from mlteach.svm.pairs import box
 from mlteach.svm.solver import Solution, UnboundedDual, solve_dual
 
@@ -55,36 +47,30 @@ def one_vs_one_votes(f: Array, c: int) -> tuple[Array, Array]:
     return votes.T, confidence.T
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _SupportVectorMachine(BaseEstimator):
     """What SVC and SVR share: the kernel, the call to the solver and f(x)."""
 
-    C: float
-    kernel: str | Kernel
-    degree: int
-    gamma: str | float
-    coef0: float
-    tol: float
-    cache_size: float
-    max_iter: int
-    support_: Array
-    dual_coef_: Array
-    intercept_: Array
+    C: float = 1.0
+    kernel: str | Kernel = "rbf"
+    degree: int = 3
+    gamma: str | float = "scale"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    cache_size: float = 200
+    max_iter: int = -1
 
     def _prepare(self, X: Data) -> Array:
         check_number("C", self.C, 0, exclusive=True)
-        check_number("degree", self.degree, 0, 100, integer=True)
-        check_number("coef0", self.coef0)
         check_number("tol", self.tol, 0, 1, exclusive=True)
         check_number("cache_size", self.cache_size, 0, exclusive=True)
         check_number("max_iter", self.max_iter, -1, integer=True)
-        if not callable(self.kernel):
-            check_choice("kernel", self.kernel, ("linear", "poly", "rbf", "sigmoid", "precomputed"))
         X = check_features(self, X, reset=True)
-        if self.kernel == "precomputed" and (
-            len(X) != X.shape[1] or np.abs(X - X.T).max() > 1e-5 * np.abs(X).max()
-        ):
-            raise ValueError("With kernel='precomputed', X must be a square, symmetric matrix.")
         self._gamma = self._choose_gamma(X)
+        if callable(self.kernel):
+            self._kernel: Kernel = partial(checked_kernel, self.kernel)
+        else:
+            self._kernel = named_kernel(self.kernel, X, self.degree, self._gamma, self.coef0)
         # A near origin keeps the digits of x·z. Moving it changes no distance and, as Σβ = 0,
         # nothing in a linear machine but b.
         movable = self.kernel in ("linear", "rbf")
@@ -106,23 +92,11 @@ class _SupportVectorMachine(BaseEstimator):
             raise ValueError("The variance of X overflows or underflows. Rescale its columns.")
         return gamma
 
-    def _kernel_function(self) -> Kernel:
-        if callable(self.kernel):
-            return partial(checked_kernel, self.kernel)
-        gamma, coef0 = self._gamma, self.coef0
-        kernels: dict[str, Kernel] = {
-            "linear": linear_kernel,
-            "poly": partial(polynomial_kernel, degree=self.degree, gamma=gamma, coef0=coef0),
-            "rbf": partial(rbf_kernel, gamma=gamma),
-            "sigmoid": partial(sigmoid_kernel, gamma=gamma, coef0=coef0),
-        }
-        return kernels[self.kernel]
-
     def _matrix(self, X: Array, rows: Array) -> KernelMatrix:
         """The kernel matrix of some rows of X."""
         if self.kernel == "precomputed":
             return KernelMatrix(lambda i, j: X[np.ix_(i, j)], rows, cache_size=0)
-        return KernelMatrix(self._kernel_function(), X[rows] - self._origin, self.cache_size)
+        return KernelMatrix(self._kernel, X.take(rows, axis=0) - self._origin, self.cache_size)
 
     def _solve(
         self, K: KernelMatrix, y: Array, limits: tuple[Array, Array], eps: float, tol: float
@@ -142,9 +116,8 @@ class _SupportVectorMachine(BaseEstimator):
         self.support_vectors_ = np.empty((0, 0)) if precomputed else X[self.support_]
         self._vectors, self.shape_fit_ = self.support_vectors_ - self._origin, X.shape
         if self.kernel == "linear":
-            self._w = self._weigh(self._vectors.T).T
-            self._b = self.intercept_
-            self.intercept_ = self._b - self._w @ self._origin
+            self._w, self._b = self._weigh(self._vectors.T).T, self.intercept_
+            self.intercept_: Array = self._b - self._w @ self._origin
         trouble = next((solution.trouble for solution in solutions if solution.trouble), "")
         self.fit_status_ = int(bool(trouble))
         if trouble:
@@ -170,7 +143,7 @@ class _SupportVectorMachine(BaseEstimator):
             elif self.kernel == "precomputed" or not len(self.support_):
                 f = self._weigh(X[block][:, self.support_]) + self.intercept_
             else:
-                K = self._kernel_function()(X[block] - self._origin, self._vectors)
+                K = self._kernel(X[block] - self._origin, self._vectors)
                 f = self._weigh(K) + self.intercept_
             if not np.isfinite(f).all():
                 raise ValueError("The kernel's values overflow: X is far from the training rows.")
@@ -184,12 +157,8 @@ class _SupportVectorMachine(BaseEstimator):
         check_fitted(self)
         return self._w
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVC(ClassifierMixin, _SupportVectorMachine):
     """The widest margin between two classes; with more, each pair of classes holds a vote.
 
@@ -207,34 +176,10 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
     C, `n_iter_` SMO's steps and `shape_fit_` the shape of X. `fit_status_` is 0 if it converged.
     """
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        kernel: str | Kernel = "rbf",
-        degree: int = 3,
-        gamma: str | float = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        class_weight: str | dict[Any, float] | None = None,
-        max_iter: int = -1,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        random_state: Seed = None,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.cache_size = cache_size
-        self.class_weight = class_weight
-        self.max_iter = max_iter
-        self.decision_function_shape = decision_function_shape
-        self.break_ties = break_ties
-        self.random_state = random_state
+    class_weight: str | dict[Any, float] | None = None
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
+    random_state: Seed = None
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         check_choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
@@ -251,12 +196,12 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
                 raise ValueError(f"Every row of class {label!r} has zero weight: drop those rows.")
 
         # Each row has one coefficient against each of the other classes.
-        beta, solutions = np.zeros((c - 1, len(X))), []
-        signs = [-1.0, 1.0] if c == 2 else [1.0, -1.0]  # of a pair's classes, as in scikit-learn
+        beta, C, solutions = np.zeros((c - 1, len(X))), self.C * weights, []
+        signs = np.array([-1.0, 1.0] if c == 2 else [1.0, -1.0])  # as in scikit-learn
         for first, second in combinations(range(c), 2):
             rows, middle = np.concatenate([members[first], members[second]]), len(members[first])
-            y = np.where(codes[rows] == first, *signs)
-            limits = box(y, self.C * weights[rows])
+            y = signs.repeat([middle, len(rows) - middle])
+            limits = box(y, C[rows])
             solutions.append(self._solve(self._matrix(X, rows), y, limits, 0.0, self.tol))
             beta[second - 1][members[first]] = solutions[-1].beta[:middle]
             beta[first][members[second]] = solutions[-1].beta[middle:]
@@ -307,6 +252,7 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
         return one_vs_one_votes(f, len(self.classes_))[0].argmax(axis=1)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVR(RegressorMixin, _SupportVectorMachine):
     """The flattest function that stays within `epsilon` of y, paying C for each unit beyond.
 
@@ -316,28 +262,7 @@ class SVR(RegressorMixin, _SupportVectorMachine):
     `n_support_`, `intercept_`, `coef_`, `n_iter_`, `shape_fit_` and `fit_status_` are as in `SVC`.
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: str | Kernel = "rbf",
-        degree: int = 3,
-        gamma: str | float = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        cache_size: float = 200,
-        max_iter: int = -1,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.C = C
-        self.epsilon = epsilon
-        self.cache_size = cache_size
-        self.max_iter = max_iter
+    epsilon: float = 0.1
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         check_number("epsilon", self.epsilon, 0, np.finfo(float).max)

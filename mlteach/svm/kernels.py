@@ -4,14 +4,15 @@ Each kernel takes two tables and returns the matrix of K(x, z), a row per x and 
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.linalg.blas import daxpy
 from scipy.spatial.distance import cdist
 
 from mlteach._types import Array, Data
-from mlteach._validation import check_memory
+from mlteach._validation import check_choice, check_memory, check_number
 
 Kernel: TypeAlias = Callable[[Array, Array], Array]
 
@@ -69,6 +70,27 @@ def checked_kernel(kernel: Kernel, X: Array, Z: Array) -> Array:
             f"For tables of {len(X)} and {len(Z)} rows, the kernel must return a "
             f"{len(X)} × {len(Z)} matrix, but it returned one of shape {K.shape}."
         )
+    return K
+
+
+def named_kernel(name: Any, X: Array, degree: int, gamma: float, coef0: float) -> Kernel:
+    """The kernel that an estimator's settings ask for, when it is to be fitted to X."""
+    kernels: dict[str, Kernel] = {
+        "linear": linear_kernel,
+        "poly": partial(polynomial_kernel, degree=degree, gamma=gamma, coef0=coef0),
+        "rbf": partial(rbf_kernel, gamma=gamma),
+        "sigmoid": partial(sigmoid_kernel, gamma=gamma, coef0=coef0),
+        "precomputed": as_given,
+    }
+    check_choice("kernel", name, kernels)
+    check_number("degree", degree, 0, 100, integer=True)
+    check_number("coef0", coef0)
+    if name == "precomputed" and (len(X) != len(X.T) or abs(X - X.T).max() > 1e-5 * abs(X).max()):
+        raise ValueError("With kernel='precomputed', X must be a square, symmetric matrix.")
+    return kernels[name]
+
+
+def as_given(K: Array, _: Array) -> Array:
     return K
 
 

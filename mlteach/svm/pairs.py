@@ -50,18 +50,21 @@ def select_pair(
     K: Array, diagonal: Array, g: Array, above: Array, below: Array
 ) -> tuple[int, int, float]:
     """The i whose rise pays most, the j whose fall then gains most, and the KKT violation."""
-    i, highest = 0, -np.inf
+    i, highest, lowest = 0, -np.inf, np.inf
     for t in range(len(g)):
         if g[t] + above[t] > highest:
             i, highest = t, g[t] + above[t]
-    j, best_gain, violation = 0, -1.0, 0.0
+        lowest = min(lowest, g[t] + below[t])
+    gains = np.empty(len(g))  # twice the dual's rise, if row t is i's partner
     for t in range(len(g)):
-        slope = max(highest - g[t] - below[t], 0.0)
-        violation = max(violation, slope)
+        slope = highest - g[t] - below[t]
         eta = curvature(diagonal[i], diagonal[t], K[i, t])
-        if slope * slope > best_gain * eta and slope > 0:  # the gain is slope² / 2η
-            j, best_gain = t, slope * slope / eta
-    return i, j, violation
+        gains[t] = slope * slope / eta if slope > 0 else -1.0
+    j, best_gain = 0, -1.0
+    for t in range(len(g)):
+        if gains[t] > best_gain:
+            j, best_gain = t, gains[t]
+    return i, j, max(highest - lowest, 0.0)
 
 
 @part
@@ -123,7 +126,8 @@ def intercept(rise: Array, fall: Array) -> float:
 
 def box(y: Array, C: float | Array) -> tuple[Array, Array]:
     """0 ≤ αᵢ ≤ C as the lower and upper limits of βᵢ = αᵢyᵢ, for labels y = ±1."""
-    return np.where(y > 0, 0.0, -C), np.where(y > 0, C, 0.0)
+    end = np.multiply(y, C, dtype=float)
+    return np.minimum(end, 0.0), np.maximum(end, 0.0)
 
 
 class Step(NamedTuple):

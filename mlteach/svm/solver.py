@@ -17,6 +17,7 @@ PRECISION = float(np.finfo(np.float64).eps)
 NEWCOMERS = 64  # the fewest rows that join a working set from each side
 MAX_FREE = 2500  # free support vectors in a working set
 SMALL = 400  # so many rows make one working set
+OVERFLOW = "The kernel's values overflow. Standardise the columns of X."
 
 
 class Solution(NamedTuple):
@@ -115,7 +116,7 @@ def solve_dual(
 ) -> Solution:
     """Maximise y·β − ε·Σ|βᵢ| − ½·βᵀKβ subject to Σβᵢ = 0 and lower ≤ β ≤ upper."""
     beta, g, diagonal = np.zeros(len(y)), y.astype(np.float64), np.zeros(len(y))
-    steps, size, hard = 0, np.abs(y).max(), np.isinf(upper - lower).all()
+    steps, size, hard = 0, np.abs(y).max(), (upper - lower).min() == np.inf
     while True:
         above, below = all_slopes(beta, lower, upper, epsilon)
         rise, fall = g + above, g + below
@@ -123,7 +124,8 @@ def solve_dual(
         rounding = PRECISION * (4 * size + np.abs(beta) @ diagonal)  # the error in g = y − Kβ
         if hard and not PRECISION * np.abs(beta).sum() * (diagonal.max() or 1) <= 1e-4 * size:
             raise UnboundedDual
-        _refuse_overflow(g)
+        if not violation < np.inf:
+            raise ValueError(OVERFLOW)
         if violation <= max(tol, rounding) or steps >= max_steps:
             trouble = _trouble(violation, rounding, tol, steps)
             return Solution(beta, intercept(rise, fall), steps, trouble)
@@ -131,7 +133,8 @@ def solve_dual(
         rows = working_set(rise, fall)
         whole = len(rows) == len(y)
         square, new, residual = K.square(rows), beta[rows], g[rows]
-        _refuse_overflow(square)
+        if not np.isfinite(square).all():
+            raise ValueError(OVERFLOW)
         diagonal[rows] = np.abs(square.diagonal())
         low, high = lower[rows], upper[rows]
         # While other rows are still far out, a rough answer for these is enough.
@@ -144,11 +147,6 @@ def solve_dual(
             free = is_free(new, low, high)
             g -= K.combine(rows[moved], (new - beta[rows])[moved], keep=free[moved])
         beta[rows] = new
-
-
-def _refuse_overflow(values: Array) -> None:
-    if not np.isfinite(values).all():
-        raise ValueError("The kernel's values overflow. Standardise the columns of X.")
 
 
 def _trouble(violation: float, rounding: float, tol: float, steps: int) -> str:
