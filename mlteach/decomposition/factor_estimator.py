@@ -94,22 +94,17 @@ class FactorAnalysis(Likelihood):
             self.__dict__.pop(name, None)  # they would describe an earlier fit
         n, d = Z.shape
         R = Z.T @ Z / n
-        settings, history = (self.min_uniqueness, self.tol, self.max_iter), []
+        settings = self.min_uniqueness, self.tol, self.max_iter
         if self.method == "principal_component":
             L = model.principal_loadings(R, k)
             return L, [np.maximum(1 - model.communalities(L), model.RANK_SHARE)]
         if self.method == "principal_axis":
+            history = []
             for L, psi in model.principal_axis_steps(R, k, *settings):  # noqa: B007
                 history.append(psi)
             return L, history
-        # With too few factors the likelihood can have several peaks, so a poor fit is retried.
-        paths = []
-        for start in [(1 - k / (2 * d)) * model.unexplained(R), np.ones(d)]:
-            paths.append(model.maximum_likelihood_path(R, k, start, *settings))
-            history, losses = map(list, zip(*min(paths, key=lambda p: p[-1][1]), strict=True))
-            test = model.likelihood_ratio_test(R, losses[-1], n, k)
-            if not test.p_value < 1e-3:
-                break
+        path, test = model.most_likely_fit(R, n, k, *settings)
+        history, losses = map(list, zip(*path, strict=True))
         self.discrepancy_, self.chi_square_, self.dof_, self.p_value_ = test
         constant = d * np.log(2 * np.pi) + 2 * np.log(self.scale_).sum()
         self.loglike_ = (-n / 2 * (constant + np.array(losses))).tolist()

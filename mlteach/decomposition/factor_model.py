@@ -130,6 +130,20 @@ def optimise(R: Array, k: int, psi: Array, floor: float, tol: float, max_iter: i
     return path[:max_iter]
 
 
+def most_likely_fit(
+    R: Array, n: int, k: int, floor: float = FLOOR, tol: float = 1e-8, max_iter: int = 1000
+) -> tuple[Path, FitTest]:
+    """With too few factors F can have several minima, so a poor fit is tried again from ψ = 1."""
+    guess = (1 - k / (2 * len(R))) * unexplained(R)
+    path = maximum_likelihood_path(R, k, guess, floor, tol, max_iter)
+    test = likelihood_ratio_test(R, path[-1][1], n, k)
+    if test.p_value < 0.001:
+        second = maximum_likelihood_path(R, k, np.ones(len(R)), floor, tol, max_iter)
+        if second[-1][1] < path[-1][1]:
+            return second, likelihood_ratio_test(R, second[-1][1], n, k)
+    return path, test
+
+
 def degrees_of_freedom(d: int, k: int) -> int:
     """R's d(d + 1)/2 entries, less dk + d parameters, of which k(k − 1)/2 only rotate."""
     return ((d - k) ** 2 - (d + k)) // 2

@@ -58,19 +58,12 @@ def use(name, *, classes=2, rows=ROWS, columns=COLUMNS, gaps=0.0, **options):
 
 # The packages whose shown functions are held to the rules below.
 COVERED = [
-    # neighbors, svm
     "svm",
     "neighbors",
-    #
-    # tree, ensemble
     "tree",
     "ensemble",
-    #
-    # decomposition, manifold
     "decomposition",
     "manifold",
-    #
-    # the rest
     "scales",
     "stats",
     "information",
@@ -85,13 +78,10 @@ COVERED = [
 # Methods with loops of ours: most of their steps must be shown. A job is any function of nothing.
 # Counting takes about a second for two million steps, so give an iterative method few rounds.
 METHODS = {
-    # neighbors, svm
     "SVC": use("SVC", classes=3, rows=240),
     "SVR": use("SVR", rows=150),
     "KNN by scanning": use("KNeighborsRegressor", weights="distance"),
     "KNN by a tree": use("KNeighborsClassifier", columns=2),
-    #
-    # tree, ensemble
     "CART for classes": use("DecisionTreeClassifier", classes=3, rows=200, gaps=0.1),
     "CART for numbers": use("DecisionTreeRegressor", rows=200, ccp_alpha=0.01),
     "ID3": use("ID3Classifier", rows=200),
@@ -102,27 +92,28 @@ METHODS = {
     "Gradient boosting": use("GradientBoostingClassifier", rows=200, subsample=0.5),
     "Newton boosting": use("NewtonBoostingRegressor", rows=100, gamma=0.5),
     "Histogram boosting": use("HistGradientBoostingRegressor", rows=200),
-    #
-    # decomposition, manifold
     "FastICA, deflation": use("FastICA", algorithm="deflation"),
     "ProDenICA": use("ProDenICA"),
+    "FactorAnalysis, principal axes": use(
+        "FactorAnalysis", n_components=3, method="principal_axis"
+    ),
     "FactorAnalysis, varimax": use("FactorAnalysis", n_components=3, rotation="varimax"),
     "MDS": use("MDS", rows=40, max_iter=10),
     "LocalMDS": use("LocalMDS", rows=60, max_iter=20),
     "SelfOrganizingMap": use("SelfOrganizingMap", rows=40, shape=(3, 3)),
-    #
-    # the rest
     "Lasso": use("Lasso", alpha=0.01),
     "KNNImputer": use("KNNImputer", rows=100, gaps=0.1),
     "MICEImputer": use("MICEImputer", gaps=0.1),
 }
 
+# These end after a few rounds of whole-array steps, so a fifth of all their steps check the input.
+# They are held to the same share of the others.
+BRIEF = {"FastICA": use("FastICA"), "FactorAnalysis": use("FactorAnalysis", n_components=3)}
+INPUT_CHECKS = ("_validation.py", "_estimator.py", "_tables.py")
+
 # Jobs that only prove that a shown function runs: other options, and methods without loops.
 OTHER_JOBS = {
-    # neighbors, svm
     "SVC, polynomial": use("SVC", rows=50, kernel="poly"),
-    #
-    # tree, ensemble
     "CART by entropy": use("DecisionTreeClassifier", rows=30, criterion="entropy"),
     "C4.5 on levels": lambda: quick("C45Classifier").fit(LEVELS.astype(str), LEVELS[:, 0]),
     "Choosing α": lambda: tree.choose_alpha(quick("DecisionTreeRegressor"), LEVELS, LEVELS[:, 0]),
@@ -134,17 +125,11 @@ OTHER_JOBS = {
     "Permutation importance": lambda: ensemble.oob_permutation_importance(
         quick("RandomForestRegressor").fit(LEVELS, LEVELS[:, 0]), LEVELS, LEVELS[:, 0]
     ),
-    #
-    # decomposition, manifold
     "PCA": use("PCA"),
     "PCA, wide": use("PCA", rows=5, n_components=2),
     "PCA, SVD": use("PCA", svd_solver="full"),
     "KernelPCA": use("KernelPCA", rows=40),
-    "FastICA": use("FastICA"),
-    "FactorAnalysis, principal axes": use("FactorAnalysis", method="principal_axis"),
     "MDS, gradient descent": use("MDS", rows=20, max_iter=3, solver="gradient_descent"),
-    #
-    # the rest
     "SimpleImputer": use("SimpleImputer", gaps=0.1),
     "OneHotEncoder": use("OneHotEncoder"),
     "TargetEncoder": use("TargetEncoder"),
@@ -157,7 +142,6 @@ OTHER_JOBS = {
 # Formulas that belong to no fit, as "package" or "package.function". A chapter must call them,
 # itself or through other functions. The readable twin of something that a fit does is not one.
 STAND_ALONE = [
-    # neighbors, svm
     "svm.slack",
     "svm.primal_objective",
     "svm.dual_objective",
@@ -165,15 +149,9 @@ STAND_ALONE = [
     "svm.tube_slack",
     "svm.svr_primal_objective",
     "svm.svr_dual_objective",
-    #
-    # tree, ensemble
     "ensemble.variance_of_average",
-    #
-    # decomposition, manifold
     "decomposition.logcosh",
     "decomposition.negentropy",
-    #
-    # the rest
     "scales",
     "stats",
     "information",
@@ -184,7 +162,7 @@ STAND_ALONE = [
     "impute.mnar",
     "impute.rubins_rules",
 ]
-JOBS = METHODS | OTHER_JOBS
+JOBS = METHODS | BRIEF | OTHER_JOBS
 
 
 @cache
@@ -309,6 +287,13 @@ def names_that_chapters_reach():
 @pytest.mark.parametrize("name", METHODS)
 def test_most_steps_of_a_method_are_shown(name, steps_of):
     share, rest = share_shown(steps_of(name))
+    assert share >= LEAST_SHARE, rest
+
+
+@pytest.mark.parametrize("name", BRIEF)
+def test_most_steps_of_a_brief_method_are_shown_once_its_input_is_checked(name, steps_of):
+    steps = [step for step in steps_of(name) if Path(step[0]).name not in INPUT_CHECKS]
+    share, rest = share_shown(steps)
     assert share >= LEAST_SHARE, rest
 
 
