@@ -1,6 +1,7 @@
 """The linear algebra that the decompositions and the maps share."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -28,15 +29,16 @@ def few_eigenpairs(S: Array, k: int) -> tuple[Array, Array] | None:
     if size == 0:
         return None
 
-    def largest(count: int, times: Callable[[Array], Array], tol: float) -> tuple[Array, Array]:
-        product, start = LinearOperator(S.shape, times, dtype=float), rng.normal(size=len(S))
+    def largest(count: int, multiply: Callable[[Array], Array], tol: float) -> tuple[Array, Array]:
+        product, start = LinearOperator(S.shape, multiply, dtype=float), rng.normal(size=len(S))
         return eigsh(product, count, which="LA", tol=tol, v0=start, ncv=max(2 * count + 2, 12))
 
-    values, V = largest(k, lambda v: blas.dsymv(1 / size, S, v), 1e-12)
+    times = partial(blas.dsymv, 1 / size, S)  # which reads only half of a symmetric matrix
+    values, V = largest(k, times, 1e-12)
     # One starting vector sees only one eigenvector of a repeated eigenvalue, as a ring or a grid
     # has. If the rest of S is large enough to hide a second, look there from another start.
     if k > 1 and 1 - values @ values > values[0] ** 2 + 1e-12:
-        [best_of_rest], _ = largest(1, lambda v: S @ v / size - V @ (values * (v @ V)), 1e-3)
+        [best_of_rest], _ = largest(1, lambda v: times(v) - V @ (values * (v @ V)), 1e-3)
         if best_of_rest > values[0] + 1e-12:
             return None
     return size * values, V
