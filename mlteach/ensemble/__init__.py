@@ -2,8 +2,9 @@
 
 from mlteach.ensemble.adaboost import reweight, vote_weight
 from mlteach.ensemble.adaboost_classifier import AdaBoostClassifier
-from mlteach.ensemble.averaging import bootstrap_rows, variance_of_average
-from mlteach.ensemble.bagging import BaggingClassifier, BaggingRegressor
+from mlteach.ensemble.additive import boost
+from mlteach.ensemble.bagging import bootstrap_rows, variance_of_average
+from mlteach.ensemble.bagging_estimators import BaggingClassifier, BaggingRegressor
 from mlteach.ensemble.boosters import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
@@ -15,7 +16,6 @@ from mlteach.ensemble.forest import (
     RandomForestRegressor,
     oob_permutation_importance,
 )
-from mlteach.ensemble.gradient import boost
 from mlteach.ensemble.histogram import goss_weights
 from mlteach.ensemble.histogram_boosters import (
     HistGradientBoostingClassifier,

@@ -23,7 +23,7 @@ from mlteach._validation import (
     encode_labels,
 )
 from mlteach.ensemble.adaboost import adaboost, count_votes, reweight
-from mlteach.ensemble.additive import StagedClassifier
+from mlteach.ensemble.additive_estimators import StagedClassifier
 from mlteach.ensemble.members import Trainer, predicted_classes
 from mlteach.metrics import accuracy_score
 from mlteach.tree._parameters import tree_weights

@@ -10,8 +10,12 @@ import numpy as np
 
 from mlteach._types import Array, Seed
 from mlteach._validation import as_generator, check_fitted, check_number
-from mlteach.ensemble.additive import AdditiveClassifier, AdditiveRegressor, AdditiveTrees
-from mlteach.ensemble.gradient import boost, gradient_tree, subsample_weights
+from mlteach.ensemble.additive import boost, gradient_tree, subsample_weights
+from mlteach.ensemble.additive_estimators import (
+    AdditiveClassifier,
+    AdditiveRegressor,
+    AdditiveTrees,
+)
 from mlteach.ensemble.losses import LogLoss, SquaredError
 from mlteach.ensemble.newton import newton_tree, route_like_xgboost
 from mlteach.tree._parameters import cart_rules, limit, share_of

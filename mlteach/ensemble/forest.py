@@ -9,8 +9,8 @@ from sklearn.base import ClassifierMixin
 
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import as_column, as_generator, check_features, check_fitted, check_target
-from mlteach.ensemble.averaging import rises_when_shuffled
-from mlteach.ensemble.bagging import Bag, ClassifierBag, RegressorBag
+from mlteach.ensemble.bagging import rises_when_shuffled
+from mlteach.ensemble.bagging_estimators import Bag, ClassifierBag, RegressorBag
 from mlteach.ensemble.members import Member
 from mlteach.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor, first_best
 from mlteach.tree.structure import shares

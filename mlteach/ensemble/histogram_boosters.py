@@ -10,18 +10,19 @@ import pandas as pd
 
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import as_generator, check_choice, check_memory, check_number
-from mlteach.ensemble.additive import (
+from mlteach.ensemble.additive import add_trees, boost, gradient_tree
+from mlteach.ensemble.additive_estimators import (
     AdditiveClassifier,
     AdditiveRegressor,
     AdditiveTrees,
     constant_scores,
 )
 from mlteach.ensemble.binning import bin_table
-from mlteach.ensemble.gradient import add_trees, boost, gradient_tree
 from mlteach.ensemble.histogram import goss_weights, histogram_tree
+from mlteach.ensemble.leafwise import BIN
 from mlteach.ensemble.losses import AbsoluteError
 from mlteach.tree._parameters import limit
-from mlteach.tree.engine import ANY_GAIN, ITEM, NEWTON, Rules
+from mlteach.tree.engine import ANY_GAIN, NEWTON, Rules
 from mlteach.tree.growth import most_leaves
 from mlteach.tree.structure import Tree
 
@@ -101,7 +102,7 @@ class BaseHistGradientBoosting(AdditiveTrees):
         )
         leaves, loss, eta = most_leaves(len(X), rules), self._loss, self.learning_rate
         check_memory(4 * leaves * len(table.x), f"The histograms of {leaves:,} leaves")
-        histograms, round_numbers = np.empty((leaves, len(table.x)), ITEM), count(1)
+        histograms, round_numbers = np.empty((leaves, len(table.x)), BIN), count(1)
 
         def choose_rows(g: Array, h: Array) -> Array:
             # As in LightGBM, GOSS waits 1/η rounds: until then, every gradient is large.

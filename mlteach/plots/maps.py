@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 
 from mlteach._types import Array
@@ -23,3 +25,9 @@ def named_points(ax: Axes, Z: Array, names: Iterable[str], unit: str) -> None:
         text.set(fontsize=8, path_effects=halo, zorder=2)
     ax.margins(0.1)
     plane(ax, unit)
+
+
+def links(ax: Axes, Z: Array, graph: Array, colour: str = "0.6", width: float = 0.6) -> None:
+    """A line between each pair of points that the symmetric Boolean matrix `graph` marks."""
+    ends = Z[np.argwhere(np.triu(graph))]
+    ax.add_collection(LineCollection(list(ends), colors=colour, linewidths=width, zorder=1))

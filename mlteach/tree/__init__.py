@@ -14,6 +14,7 @@ from mlteach.tree.criteria import (
 )
 from mlteach.tree.engine import leaf_weight, split_score
 from mlteach.tree.export import Condition, Node, Rule, export_rules, export_text, tree_nodes
+from mlteach.tree.multiway import c45, id3
 from mlteach.tree.multiway.c45 import gain_with_gaps
 from mlteach.tree.multiway.estimators import C45Classifier, ID3Classifier, root_candidates
 from mlteach.tree.multiway.pruning import estimated_errors
@@ -26,6 +27,7 @@ __all__ = [
     "ID3Classifier",
     "Node",
     "Rule",
+    "c45",
     "choose_alpha",
     "entropy",
     "estimated_errors",
@@ -34,6 +36,7 @@ __all__ = [
     "gain_ratio",
     "gain_with_gaps",
     "gini",
+    "id3",
     "impurity_decrease",
     "information_gain",
     "leaf_weight",
