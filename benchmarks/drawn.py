@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import methods
-from benchmarks.cases import Case
+from benchmarks.cases import OURS, SKLEARN, Case
 
 DRAWS = 14  # for each method
 DEPTHS, FEATURES = [None, None, 1, 3, 8], [None, None, "sqrt", 1, 0.3]
@@ -87,7 +86,7 @@ def draw_case(rng, path: str) -> Case:
         y = np.quantile(y, np.arange(1, c) / c).searchsorted(y)
         notes.insert(1, f"{c} classes")
     train, new = STORES[store](X[:n]), STORES[store](X[n:])
-    kinds = [getattr(import_module(f"{side}.{module}"), name) for side in ("mlteach", "sklearn")]
+    kinds = getattr(OURS, name), getattr(SKLEARN, name)
     seed = {"random_state": 0} if "random_state" in kinds[0]().get_params() else {}
     ours, peer = (partial(run, kind, settings | seed, train, y[:n], new) for kind in kinds)
     score = partial(loss, name, train, y[n:])
@@ -106,5 +105,5 @@ def cases(seed: int) -> Iterator[Case]:
             yield draw_case(np.random.default_rng([seed, number, draw]), path)
 
 
-def main(seed: str = "11") -> None:
+def main(seed: str = "23") -> None:
     methods.compare(cases(int(seed)))

@@ -5,11 +5,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn import decomposition as theirs
 
-from benchmarks.cases import Case
+from benchmarks.cases import OURS, Case, both
 from mlteach import datasets
-from mlteach import decomposition as ours
 
 
 def factor_table(n, d, k):
@@ -23,19 +21,12 @@ def mixture(n, d):
     return rng.laplace(size=(n, d)) @ mixing.T, mixing
 
 
-def fit_and_transform(module, method, X, parameters):
-    model = getattr(module, method)(**parameters)
-    return model, model.fit_transform(X)
-
-
 def compare(method, X, note, loss, slack, **parameters):
-    our_run, peer_run = (
-        partial(fit_and_transform, module, method, X, parameters)
-        if hasattr(module, method)
-        else None
-        for module in (ours, theirs)
-    )
-    return Case(method, f"{len(X):,} × {X.shape[1]:,}, {note}", our_run, peer_run, loss, slack)
+    def job(library):
+        model = getattr(library, method)(**parameters)
+        return model, model.fit_transform(X)
+
+    return both(method, f"{len(X):,} × {X.shape[1]:,}, {note}", job, loss, slack)
 
 
 def lost_variance(result):
@@ -43,7 +34,7 @@ def lost_variance(result):
 
 
 def unmixing_error(mixing, result):
-    return ours.amari_distance(result[0].components_, mixing)
+    return OURS.amari_distance(result[0].components_, mixing)
 
 
 def negative_likelihood(X, result):

@@ -1,12 +1,10 @@
 """Linear models, feature selection, metrics and cross-validation."""
 
 from collections.abc import Iterator
-from functools import partial
-from importlib import import_module
 
 import numpy as np
 
-from benchmarks.cases import Case
+from benchmarks.cases import SKLEARN, Case, both, learner
 from mlteach import datasets
 
 
@@ -19,27 +17,10 @@ def table(n, d, classes=2, correlation=0.3):
     return X, y, np.searchsorted(np.quantile(y, np.arange(1, classes) / classes), y)
 
 
-def both(method, shape, modules, job, loss, slack):
-    """The case that runs job(*modules), once with each package's modules of those names."""
-    ours, peer = (
-        partial(job, *(import_module(f"{package}.{name}") for name in modules.split()))
-        for package in ("mlteach", "sklearn")
-    )
-    return Case(method, shape, ours, peer, loss, slack)
-
-
 def linear_cases(shape, X, y):
-    def error(predicted):
-        return float(np.mean((y - predicted) ** 2) / np.var(y))
-
-    def least_squares(m):
-        return m.LinearRegression().fit(X, y).predict(X)
-
-    def lasso(m):
-        return m.Lasso(alpha=0.05).fit(X, y).predict(X)
-
-    yield both("LinearRegression", shape, "linear_model", least_squares, error, 1e-9)
-    yield both("Lasso", shape, "linear_model", lasso, error, 1e-3)
+    data = X, y, X, y.astype(float)
+    yield learner("LinearRegression", shape, data, 1e-9)
+    yield learner("Lasso", shape, data, 1e-3, alpha=0.05)
 
 
 def logistic_case(shape, X, labels):
@@ -49,7 +30,7 @@ def logistic_case(shape, X, labels):
     def log_loss(P):
         return float(-np.log(P[np.arange(len(P)), labels]).mean())
 
-    return both("LogisticRegression", shape, "linear_model", job, log_loss, 2e-3)
+    return both("LogisticRegression", shape, job, log_loss, 2e-3)
 
 
 def selection_cases(shape, X, y, labels):
@@ -59,18 +40,12 @@ def selection_cases(shape, X, y, labels):
     def regression(m):
         return m.mutual_info_regression(X, y, random_state=0)
 
-    def rfe(m, linear):
-        return -m.RFE(linear.LinearRegression(), n_features_to_select=3).fit(X, y).ranking_
+    def rfe(m):
+        return -m.RFE(m.LinearRegression(), n_features_to_select=3).fit(X, y).ranking_
 
-    def missed_strongest(scores):
-        return float(np.max(scores) - scores[0])
-
-    for method, modules, job in [
-        ("mutual_info_classif", "feature_selection", classif),
-        ("mutual_info_regression", "feature_selection", regression),
-        ("RFE", "feature_selection linear_model", rfe),
-    ]:
-        yield both(method, shape, modules, job, missed_strongest, 0.01)
+    jobs = {"mutual_info_classif": classif, "mutual_info_regression": regression, "RFE": rfe}
+    for method, job in jobs.items():
+        yield both(method, shape, job, lambda scores: float(np.max(scores) - scores[0]), 0.01)
 
 
 def scoring_cases(n):
@@ -81,18 +56,16 @@ def scoring_cases(n):
         def job(m):
             return getattr(m, name)(truth, guess)
 
-        expected = job(import_module("sklearn.metrics"))
-        return both(name, f"{n:,} rows", "metrics", job, lambda got: abs(got - expected), 1e-9)
+        return both(name, f"{n:,} rows", job, lambda got: abs(got - job(SKLEARN)), 1e-9)
 
-    def validate(m, linear):
-        return m.cross_val_score(linear.LinearRegression(), X, y, scoring="r2")
+    def validate(m):
+        return m.cross_val_score(m.LinearRegression(), X, y, scoring="r2")
 
     yield metric("r2_score", y, X[:, 0])
     yield metric("f1_score", labels, p > 0.5)
     yield metric("roc_auc_score", labels, p)
     yield metric("log_loss", labels, p)
-    modules = "model_selection linear_model"
-    yield both("cross_val_score", f"{n:,} × 20", modules, validate, lambda s: -s.mean(), 1e-9)
+    yield both("cross_val_score", f"{n:,} × 20", validate, lambda scores: -scores.mean(), 1e-9)
 
 
 def cases() -> Iterator[Case]:

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn import manifold as peer
 from sklearn.datasets import make_swiss_roll
 
-from benchmarks.cases import Case
+from benchmarks.cases import Case, both
 from mlteach import manifold
 
 
 def _case(name, shape, X, D, **settings) -> Case:
-    def run(module):
-        return lambda: getattr(module, name)(**settings).fit_transform(X)
-
     def relative_stress(Z):
         return manifold.stress(D, Z) / (np.sum(D**2) / 2)
 
-    return Case(name, shape, run(manifold), run(peer), relative_stress, slack=1e-6)
+    def job(library):
+        return getattr(library, name)(**settings).fit_transform(X)
+
+    return both(name, shape, job, relative_stress, 1e-6)
 
 
 def cases() -> Iterator[Case]:
@@ -39,13 +38,5 @@ def cases() -> Iterator[Case]:
         yield _case("MDS", shape, X, D, metric=metric, init="classical_mds")
 
     roll = make_swiss_roll(600, random_state=1)[0]
-    distances = cdist(roll, roll)
-    for model in (manifold.LocalMDS(), manifold.SelfOrganizingMap()):
-        yield Case(
-            type(model).__name__,
-            "600 × 3, Swiss roll",
-            lambda model=model: model.fit_transform(roll),
-            None,
-            lambda Z: 1 - manifold.neighbor_overlap(distances, Z, 8),
-            slack=0.0,
-        )
+    for name in ("LocalMDS", "SelfOrganizingMap"):
+        yield _case(name, "600 × 3, Swiss roll", roll, cdist(roll, roll))

@@ -2,38 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import xgboost
 from sklearn.base import is_classifier
 
-from benchmarks.cases import Case
+from benchmarks.cases import OURS, SKLEARN, Case, trees
 
-LEARNERS = {
-    "linear_model": "LinearRegression Lasso LogisticRegression",
-    "neighbors": "KNeighborsClassifier KNeighborsRegressor",
-    "tree": "DecisionTreeClassifier DecisionTreeRegressor ID3Classifier C45Classifier",
-    "ensemble": """BaggingClassifier BaggingRegressor RandomForestClassifier RandomForestRegressor
-        AdaBoostClassifier GradientBoostingClassifier GradientBoostingRegressor
-        HistGradientBoostingClassifier HistGradientBoostingRegressor
-        NewtonBoostingClassifier NewtonBoostingRegressor""",
-    "svm": "SVC SVR",
-}
+LEARNERS = f"""LinearRegression Lasso LogisticRegression KNeighborsClassifier KNeighborsRegressor
+    ID3Classifier C45Classifier BaggingRegressor SVC SVR {trees.METHODS}"""
 
 
-def peer_of(module: str, name: str):
+def peer_of(name: str):
     if name.startswith("NewtonBoosting"):
         kind = getattr(xgboost, name.replace("NewtonBoosting", "XGB"))
         return partial(kind, tree_method="exact", n_jobs=1), "xgboost"
-    return getattr(import_module(f"sklearn.{module}"), name, None), "scikit-learn"
+    return getattr(SKLEARN, name, None), "scikit-learn"
 
 
-def cases_of(module: str, name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Case]:
-    ours, (kind, peer_name) = (
-        getattr(import_module(f"mlteach.{module}"), name)(),
-        peer_of(module, name),
-    )
+def cases_of(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Case]:
+    ours, (kind, peer_name) = getattr(OURS, name)(), peer_of(name)
     X = np.sign(X).astype(int) if name == "ID3Classifier" else X
     y = (y > 0).astype(int) if is_classifier(ours) else y / y.std()
     models = [ours, *([kind()] if kind else [])]
@@ -58,6 +46,5 @@ def cases() -> Iterator[Case]:
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 10))
     y = X[:, 0] * X[:, 1] + 2 * np.sin(X[:, :5]).sum(axis=1) + rng.normal(size=len(X)) / 2
-    for module, names in LEARNERS.items():
-        for name in names.split():
-            yield from cases_of(module, name, X, y)
+    for name in LEARNERS.split():
+        yield from cases_of(name, X, y)

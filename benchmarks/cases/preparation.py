@@ -1,44 +1,24 @@
 """Scalers, encoders and imputers: fit_transform on a table, then transform it again."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn import impute as their_impute
-from sklearn import preprocessing as their_preprocessing
 
-from benchmarks.cases import Case
-from mlteach import datasets, impute, preprocessing
+from benchmarks.cases import SKLEARN, Case, both
+from mlteach import datasets
 
 
-def _run(kind: type, options: dict[str, Any], X: Any, y: Any) -> Any:
-    model = kind(**options)
-    data = (X,) if y is None else (X, y)
-    model.fit_transform(*data)
-    return model.transform(X)
+def _case(name: str, shape: str, X: Any, y: Any = None, **options: Any) -> Case:
+    """The loss is the largest difference from scikit-learn's output."""
 
+    def job(library: Any) -> Any:
+        model = getattr(library, name)(**options)
+        model.fit_transform(*((X,) if y is None else (X, y)))
+        return model.transform(X)
 
-def _case(
-    name: str,
-    shape: str,
-    X: Any,
-    y: Any = None,
-    loss: Callable[[Any], float] | None = None,
-    slack: float = 1e-5,
-    **options: Any,
-) -> Case:
-    """Unless given a loss, score by the largest difference from scikit-learn's output."""
-    modules = (impute, their_impute) if "Imputer" in name else (preprocessing, their_preprocessing)
-    ours, peer = (partial(_run, getattr(module, name), options, X, y) for module in modules)
-
-    def difference(result: Any) -> float:
-        gap = abs(result - peer())
-        return float(gap.max() if sparse.issparse(gap) else np.max(gap))
-
-    return Case(name, shape, ours, peer, loss or difference, slack)
+    return both(name, shape, job, lambda result: float(abs(result - job(SKLEARN)).max()), 1e-5)
 
 
 def _numeric(rng: np.random.Generator, n: int, d: int) -> Iterator[Case]:
@@ -77,11 +57,9 @@ def cases() -> Iterator[Case]:
 
     credit = datasets.load("credit_scoring").select_dtypes("number")
     yield _case("StandardScaler", "credit scoring, DataFrame", credit.dropna())
-    yield Case(
+    yield both(
         "MICEImputer",
         "credit scoring, ten tables",
-        lambda: impute.MICEImputer(random_state=0).fit_transform(credit),
-        None,
+        lambda library: library.MICEImputer(random_state=0).fit_transform(credit),
         lambda filled: float(np.abs(filled.std(axis=0) / credit.std() - 1).max()),
-        0.05,
     )
