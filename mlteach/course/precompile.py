@@ -3,6 +3,7 @@
 Run as a program, this module does so and prints what each method gives.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -42,5 +43,6 @@ def precompile() -> int:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # JupyterLab is starting too
+    gc.set_threshold(100_000)  # the compiler makes many objects, and little garbage
     for result in results():
         print(f"{(result**2).mean():.4f}")
