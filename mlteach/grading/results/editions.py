@@ -8,14 +8,14 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from mlteach.course.material import MATERIAL
 from mlteach.course.release import lay_out
-from mlteach.exercises.frozen import LOADED, Check, Checks
+from mlteach.exercises.frozen import Check, Checks
 from mlteach.exercises.markers import SOLUTION
 from mlteach.exercises.solution import Solution, faults, load_solution
 from mlteach.grading.marking.prose import Prompt, prompts, unnumbered
@@ -54,20 +54,14 @@ def _fingerprint(check: Check) -> str:
     return hashlib.sha256(repr([float(check.points), values]).encode()).hexdigest()[:12]
 
 
-@lru_cache(maxsize=4)
-def _fingerprints(code: str) -> dict[str, str]:
-    try:
-        checks = Checks.decode(code)
-        return dict.fromkeys(map(str, checks.written), "") | {
-            str(check.name)[:100]: _fingerprint(check) for check in checks.questions[:200]
-        }
-    except (ValueError, TypeError, RecursionError, OverflowError):
-        return {}
-
-
 def fingerprints_in(document: Document) -> dict[str, str]:
-    """Those of the public checks that a hand-in carries."""
-    return _fingerprints(found[1]) if (found := LOADED.search(document.code)) else {}
+    """Those of the public checks that a hand-in carries, or none if they are damaged."""
+    with contextlib.suppress(ValueError, TypeError, RecursionError, OverflowError):
+        if checks := document.checks():
+            return dict.fromkeys(map(str, checks.written), "") | {
+                str(check.name)[:100]: _fingerprint(check) for check in checks.questions[:200]
+            }
+    return {}
 
 
 def questions_set(files: Iterable[tuple[str, Callable[[], bytes]]]) -> set[str]:
