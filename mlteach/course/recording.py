@@ -47,6 +47,12 @@ def widget_cells(cells: list[NotebookNode]) -> dict[int, str]:
     return names
 
 
+def numbers_in(text: str) -> set[str]:
+    """Without signs, thousands separators or trailing zeros: "-1,200.50" gives "1200.5"."""
+    found = re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d)(\{,\}|,)(?=\d{3}\b)", "", text))
+    return {number.rstrip("0").rstrip(".") if "." in number else number for number in found}
+
+
 def _cited(control: Control, prose: str) -> set[int]:
     """The start, the ends and quarters, and each setting whose number the prose gives."""
     labels = control.describe()["options"]
@@ -54,7 +60,7 @@ def _cited(control: Control, prose: str) -> set[int]:
         return {*range(len(labels))}
     if control.kind not in ("slider", "player"):
         return {0, 1, len(labels) - 1}
-    numbers = {n.replace(",", "") for n in re.findall(r"\d+(?:[.,]\d+)*", prose.replace("{,}", ""))}
+    numbers = numbers_in(prose)
     named = {i for i, label in enumerate(labels) if label.replace(",", "").lstrip("-") in numbers}
     return {control.index, *named, *(quarter * (len(labels) - 1) // 4 for quarter in range(5))}
 

@@ -4,16 +4,11 @@ import ast
 import re
 from pathlib import Path
 
-from mlteach.course.recording import widget_cells
+from mlteach.course.recording import numbers_in, widget_cells
 from mlteach.course.refresh import is_folded, tags
 from mlteach.notebook.files import read_notebook
 
 _DEFINITION = re.compile(r"(?ms)^(?:@\w+\n)*(?:def|class) (\w+).*?(?=^\n*(?:@|def |class |````))")
-
-
-def numbers_in(text: str) -> set[str]:
-    found = re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d)(\{,\}|,)(?=\d{3}\b)", "", text))
-    return {number.rstrip("0").rstrip(".") if "." in number else number for number in found}
 
 
 def _squeezed(text: str) -> str:

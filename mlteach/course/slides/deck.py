@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlteach.course.slides.citations import Chapter, numbers_in
+from mlteach.course.recording import numbers_in
+from mlteach.course.slides.citations import Chapter
 
 CITATION = re.compile(r"(?m)^@(?!step\b|poll\b)(\w+) +(.*?)(?: \.\.\. (.+))?$")
 _COUNTS = set(map(str, range(21)))  # of chapters, steps and minutes
