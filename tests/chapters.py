@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 
+from mlteach.course.cells import widget_name
 from mlteach.course.refresh import DEEPER, tags
 
 ROOT = Path(__file__).parents[1]
@@ -42,12 +43,8 @@ def words(cell):
     return sum(any(c.isalnum() for c in word) for word in text.split())
 
 
-def is_widget(cell):
-    return cell.cell_type == "code" and bool(re.search(r"\bwidgets\.\w+\(", cell.source))
-
-
 def is_action(cell):
-    return "try-it" in tags(cell) or is_widget(cell)
+    return "try-it" in tags(cell) or bool(widget_name(cell))
 
 
 def names_bound(source):

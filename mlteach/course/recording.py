@@ -3,7 +3,6 @@
 A widget is one background, and for each setting only the pixels that differ from it.
 """
 
-import ast
 import contextlib
 import hashlib
 import html
@@ -11,7 +10,6 @@ import io
 import itertools
 import json
 import math
-import re
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -21,11 +19,10 @@ from unittest.mock import patch
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from nbformat import NotebookNode
 from PIL import Image
 
 from mlteach import plots
-from mlteach.course.refresh import tags
+from mlteach.course.cells import numbers_in, run_cell, widget_cells
 from mlteach.notebook.files import read_notebook
 from mlteach.plots.output import pixels
 from mlteach.widgets.controls import Control
@@ -34,23 +31,6 @@ from mlteach.widgets.engine import HEADLINE_PIXELS, Explorer
 MOST_SETTINGS = 200  # of one widget
 SAMPLES = 4  # that a "new sample" button goes round
 HALL_PIXELS, HALL_TEXT = 1780, 1.2  # a slide's figure: its width, and how much its labels grow
-_WIDGET = re.compile(r"\bwidgets\.(\w+)\(")
-
-
-def widget_cells(cells: list[NotebookNode]) -> dict[int, str]:
-    """The name of the widget in each cell that has one. A second call of `name` is `name-2`."""
-    names: dict[int, str] = {}
-    for index, cell in enumerate(cells):
-        if cell.cell_type == "code" and (found := _WIDGET.search(cell.source)):
-            count = 1 + sum(name.partition("-")[0] == found[1] for name in names.values())
-            names[index] = found[1] + f"-{count}" * (count > 1)
-    return names
-
-
-def numbers_in(text: str) -> set[str]:
-    """Without signs, thousands separators or trailing zeros: "-1,200.50" gives "1200.5"."""
-    found = re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d)(\{,\}|,)(?=\d{3}\b)", "", text))
-    return {number.rstrip("0").rstrip(".") if "." in number else number for number in found}
 
 
 def _cited(control: Control, prose: str) -> set[int]:
@@ -191,13 +171,9 @@ def record_chapter(
         for index, cell in enumerate(cells):
             if not waiting and index > max(widgets, default=0):
                 break
-            if index in widgets:
-                *before, call = map(ast.unparse, ast.parse(cell.source).body)
-                exec("\n".join(before), namespace)
+            if explorer := run_cell(cell, namespace):
                 near = [
                     c.source for c in cells[max(index - 2, 0) : index + 5] if c.cell_type != "code"
                 ]
                 prose = " ".join([*near, (notes or {}).get(widgets[index], "")])
-                record_widget(eval(call, namespace), prose, folder / widgets[index])
-            elif cell.cell_type == "code" and "try-it" not in tags(cell):
-                exec(cell.source, namespace)
+                record_widget(explorer, prose, folder / widgets[index])

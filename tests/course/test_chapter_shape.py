@@ -9,13 +9,13 @@ from chapters import (
     PRIMERS,
     cells_of,
     is_action,
-    is_widget,
     names_bound,
     names_needed,
     with_depth,
     words,
 )
 
+from mlteach.course.cells import widget_name
 from mlteach.course.refresh import DEEPER, is_folded, tags
 from mlteach.exercises.try_it import ANSWER
 
@@ -40,7 +40,7 @@ def test_core_path_is_short_and_busy(path):
 def test_two_widgets_and_the_first_comes_early(path):
     cells = core(path)
     read = list(accumulate(map(words, cells)))
-    places = [so_far for cell, so_far in zip(cells, read, strict=True) if is_widget(cell)]
+    places = [so_far for cell, so_far in zip(cells, read, strict=True) if widget_name(cell)]
     assert len(places) >= 2 and places[0] <= read[-1] / 3
 
 

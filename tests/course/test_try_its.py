@@ -1,9 +1,10 @@
 """Run each lesson once: its try-its are sound and current, and its recipe needs nothing else."""
 
 import pytest
-from chapters import CHAPTERS, PRIMERS, cells_of, is_widget
+from chapters import CHAPTERS, PRIMERS, cells_of
 
 from mlteach import plots
+from mlteach.course.cells import run_cell
 from mlteach.course.refresh import tags
 from mlteach.course.release import checks_in, same_checks
 from mlteach.exercises.attempt import attempt
@@ -25,10 +26,8 @@ def test_answers_pass_slips_are_named_and_the_recipe_runs_alone(path, monkeypatc
         elif "recipe" in tags(cell):
             exec(cell.source, recipe)
             chapter.update(recipe)
-        elif is_widget(cell):
-            exec(cell.source.rpartition("widgets.")[0], chapter)
-        elif cell.cell_type == "code":
-            exec(cell.source, chapter)
+        else:
+            run_cell(cell, chapter, build_widget=False)
     stored = checks_in(read_notebook(path))
     assert same_checks(stored, Checks.decode(Checks("", checks, {}).encode())), "run refresh"
     assert len({check.name for check in checks}) == len(checks)

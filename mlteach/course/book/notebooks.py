@@ -6,7 +6,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from mlteach.course.recording import widget_cells, widget_html
+from mlteach.course.cells import widget_cells
+from mlteach.course.recording import widget_html
 from mlteach.course.refresh import is_folded, tags
 from mlteach.course.release import LOADED
 from mlteach.exercises.try_it import CHECKED

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-from mlteach.course.recording import numbers_in, widget_cells
+from mlteach.course.cells import numbers_in, widget_cells
 from mlteach.course.refresh import is_folded, tags
 from mlteach.notebook.files import read_notebook
 

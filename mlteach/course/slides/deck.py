@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlteach.course.recording import numbers_in
+from mlteach.course.cells import numbers_in
 from mlteach.course.slides.citations import Chapter
 
 CITATION = re.compile(r"(?m)^@(?!step\b|poll\b)(\w+) +(.*?)(?: \.\.\. (.+))?$")
