@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlteach import drills
 from mlteach.exercises.authoring import Question
-from mlteach.exercises.drill_question import Drawn
+from mlteach.exercises.drill_question import Drawn, pose
 from mlteach.exercises.frozen import Check, Checks
 from mlteach.exercises.personal import VERSIONS
 from mlteach.exercises.solution import Solution
@@ -50,7 +50,7 @@ def drawn_for(sheet: str, question: Drawn, version: int) -> Drawn:
     """One of a drill's versions. A paper of another name has others."""
     seed = zlib.crc32(f"{sheet} {question.seed}".encode()) * VERSIONS + version
     with question.at_home():
-        return question.drill.question(seed, question.points)
+        return pose(question.drill, seed, question.points)
 
 
 def _sealed(sheet: str, question: Question, check: Check) -> Check:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.exercises import Draw, drawn
+from mlteach.drills.parts import Draw, drawn
 
 
 @drawn(

@@ -3,11 +3,12 @@
 import pkgutil
 from importlib import import_module
 
-from mlteach.exercises.drill_question import Drill
+from mlteach.drills.parts import Drill
 
 
 def _modules() -> dict[int, str]:
-    return {int(module.name[1:3]): module.name for module in pkgutil.iter_modules(__path__)}
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    return {int(name[1:3]): name for name in names if name.startswith("_")}
 
 
 def chapters() -> list[int]:

@@ -2,62 +2,14 @@
 
 import sys
 import zlib
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from mlteach import drills
+from mlteach.drills.parts import Draw, Drill
 from mlteach.exercises.authoring import PUBLIC_SEED, Question
 from mlteach.exercises.values import digests, plain
-
-
-@dataclass(frozen=True)
-class Draw:
-    """One set of numbers. The statement and the worked solution are Markdown.
-
-    `slips` maps what a tutor would say to the wrong value that earns it.
-    """
-
-    statement: str
-    answer: Any
-    slips: Mapping[str, Any]
-    solution: str
-
-
-@dataclass(frozen=True)
-class Drill:
-    """`make` takes a NumPy Generator. It may return None to have the numbers drawn again."""
-
-    name: str
-    title: str
-    make: Callable[[np.random.Generator], Draw | None]
-    hints: Sequence[str] = ()
-    decimals: int = 2
-
-    def draw(self, seed: int) -> Draw:
-        """Numbers on which the answer and each slip all differ, even when they are rounded."""
-        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
-        for _ in range(200):
-            if draw := self.make(rng):
-                values = [draw.answer, *draw.slips.values()]
-                forms = [h for v in values for h in set(digests(plain(v), "", self.decimals, 0.06))]
-                if len(forms) == len(set(forms)):
-                    return draw
-        raise ValueError(f"{self.name}: in 200 draws, a slip always equals another or the answer.")
-
-    def question(self, seed: int, points: float = 0) -> "Drawn":
-        draw = self.draw(seed)
-        places = f" Give at least {self.decimals} decimal place{'s' * (self.decimals != 1)}."
-        task = draw.statement.strip() + places * (self.decimals > 0)
-        return Drawn(
-            *(self.name, draw.answer, "drill", points, self.hints, draw.slips),
-            decimals=self.decimals,
-            drill=self,
-            seed=seed,
-            task=task,
-            worked=draw.solution.strip(),
-        )
 
 
 @dataclass(kw_only=True)
@@ -70,11 +22,31 @@ class Drawn(Question):
     worked: str
 
 
-def drawn(
-    title: str, *, hints: Sequence[str] = (), decimals: int = 2
-) -> Callable[[Callable[[np.random.Generator], Draw | None]], Drill]:
-    """Make a drill of a function. The function's name is that of the student's answer."""
-    return lambda make: Drill(make.__name__, title, make, hints, decimals)
+def _distinct_draw(drill: Drill, seed: int) -> Draw:
+    """Numbers on which the answer and each slip all differ, even when they are rounded."""
+    rng = np.random.default_rng([seed, zlib.crc32(drill.name.encode())])
+    for _ in range(200):
+        if draw := drill.make(rng):
+            values = [draw.answer, *draw.slips.values()]
+            forms = [h for v in values for h in set(digests(plain(v), "", drill.decimals, 0.06))]
+            if len(forms) == len(set(forms)):
+                return draw
+    raise ValueError(f"{drill.name}: in 200 draws, a slip always equals another or the answer.")
+
+
+def pose(drill: Drill, seed: int, points: float = 0) -> Drawn:
+    """The question that a drill asks with this seed's numbers."""
+    draw = _distinct_draw(drill, seed)
+    places = f" Give at least {drill.decimals} decimal place{'s' * (drill.decimals != 1)}."
+    task = draw.statement.strip() + places * (drill.decimals > 0)
+    return Drawn(
+        *(drill.name, draw.answer, "drill", points, drill.hints, draw.slips),
+        decimals=drill.decimals,
+        drill=drill,
+        seed=seed,
+        task=task,
+        worked=draw.solution.strip(),
+    )
 
 
 def drill(which: str | Drill, *, points: float = 1, seed: int = PUBLIC_SEED) -> None:
@@ -82,10 +54,8 @@ def drill(which: str | Drill, *, points: float = 1, seed: int = PUBLIC_SEED) -> 
 
     In the sheet, this cell becomes the statement, a cell for the answer, and its check.
     """
-    from mlteach import drills
-
     namespace = sys._getframe(1).f_globals
-    question = (drills.find(which) if isinstance(which, str) else which).question(seed, points)
+    question = pose(drills.find(which) if isinstance(which, str) else which, seed, points)
     namespace[question.name] = question.answer
     namespace.setdefault("__questions__", {})[question.name] = question
     if namespace["__name__"] == "__main__":  # someone is reading the solution

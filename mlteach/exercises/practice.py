@@ -6,7 +6,7 @@ from typing import Any
 from IPython.display import Markdown, display
 
 from mlteach import drills
-from mlteach.exercises.drill_question import Drawn
+from mlteach.exercises.drill_question import Drawn, pose
 from mlteach.exercises.judge import judge
 from mlteach.exercises.student import show_verdict
 
@@ -26,7 +26,7 @@ def practice(name: str = "", answer: Any = None, *, solution: bool = False) -> N
         return
     drill = drills.find(name)
     if answer is None and not solution:
-        question = _current[name] = drill.question(secrets.randbits(64))
+        question = _current[name] = pose(drill, secrets.randbits(64))
         task = question.task.replace(f"`{name}`", "your answer")
         how = f'`practice("{name}", your_answer)`, or `practice("{name}", solution=True)`'
         display(Markdown(f"**{drill.title}.** {task}\n\nThen, in another cell, run {how}."))

@@ -6,6 +6,7 @@ from importlib import import_module
 import pytest
 
 from mlteach import drills, practice
+from mlteach.exercises.drill_question import pose
 from mlteach.exercises.solution import faults
 from mlteach.exercises.values import leaves, plain
 
@@ -19,7 +20,7 @@ def test_every_chapter_has_two_and_no_name_is_used_twice():
 
 @pytest.mark.parametrize("drill", DRILLS, ids=lambda drill: drill.name)
 def test_drill_is_sound_and_varied(drill):
-    questions = [drill.question(seed) for seed in range(100)]
+    questions = [pose(drill, seed) for seed in range(100)]
     for question in questions:
         assert faults(question, question.freeze()) == []
         assert f"`{drill.name}`" in question.task and len(question.slips) >= 2
