@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -20,16 +20,16 @@ def error_of_a_line(rng: np.random.Generator) -> Draw:
     masses, sizes = predicted + errors, np.abs(errors)
     return Draw(
         f"A line predicts a penguin's mass in grams as {w} × flipper − {b}. Three test birds "
-        f"have flippers of {', '.join(map(str, flippers))} mm. In that order, their true masses "
-        f"are {', '.join(map(str, masses))} g. Set `error_of_a_line` to the mean absolute error.",
+        f"have flippers of {listed(flippers)} mm. In that order, their true masses "
+        f"are {listed(masses)} g. Set `error_of_a_line` to the mean absolute error.",
         sizes.mean(),
         {
             "Positive and negative errors have cancelled. Drop the signs first.": errors.mean(),
             "That is the sum of the absolute errors. Divide it by 3.": sizes.sum(),
             "That is the mean squared error. Drop the signs without squaring.": np.mean(errors**2),
         },
-        f"1. The line predicts {', '.join(map(str, predicted))}.\n"
-        f"2. The errors, true minus predicted, are {', '.join(map(str, errors))}.\n"
+        f"1. The line predicts {listed(predicted)}.\n"
+        f"2. The errors, true minus predicted, are {listed(errors)}.\n"
         f"3. Without their signs, they add up to {sizes.sum()}.\n"
         f"4. The mean absolute error is {sizes.sum()} / 3 ≈ {sizes.mean():.0f}.",
     )

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -51,7 +51,7 @@ def lead_under_codings(rng: np.random.Generator) -> Draw:
     leads = means_a - means_b
     return Draw(
         "Guests rate a café as *bad*, *fine* or *good*. In that order, café A has the counts "
-        f"{', '.join(map(str, first))}, and café B has {', '.join(map(str, second))}. Find A's "
+        f"{listed(first)}, and café B has {listed(second)}. Find A's "
         f"mean minus B's mean with the codes 1, 2, 3, and then with the codes 1, 2, {top}. Set "
         "`lead_under_codings` to a list of the two results.",
         list(leads),

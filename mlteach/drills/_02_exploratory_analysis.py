@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -18,7 +18,7 @@ def top_z_score(rng: np.random.Generator) -> Draw | None:
     squares = (values - mean) ** 2
     variance, sd = values.var(), values.std()
     return Draw(
-        f"Five parcels took {', '.join(map(str, values))} days to arrive. Set `top_z_score` to "
+        f"Five parcels took {listed(values)} days to arrive. Set `top_z_score` to "
         "the z-score of the slowest. Let the variance divide by the number of values.",
         (top - mean) / sd,
         {
@@ -27,7 +27,7 @@ def top_z_score(rng: np.random.Generator) -> Draw | None:
             "Subtract the mean before you divide.": top / sd,
         },
         f"1. The mean is {values.sum()} / 5 = {mean:g}.\n"
-        f"2. The squared deviations are {', '.join(f'{s:g}' for s in squares)}.\n"
+        f"2. The squared deviations are {listed(squares)}.\n"
         f"3. Their mean is {variance:g}, so the standard deviation is {sd:.3f}.\n"
         f"4. The z-score is ({top} − {mean:g}) / {sd:.3f} = {(top - mean) / sd:.2f}.",
     )
@@ -49,8 +49,8 @@ def shop_correlation(rng: np.random.Generator) -> Draw | None:
         return None
     r = covariance / (x.std() * y.std())
     return Draw(
-        f"Four shops have {', '.join(map(str, x))} employees. In the same order, they got "
-        f"{', '.join(map(str, y))} complaints. Set `shop_correlation` to Pearson's correlation "
+        f"Four shops have {listed(x)} employees. In the same order, they got "
+        f"{listed(y)} complaints. Set `shop_correlation` to Pearson's correlation "
         "between employees and complaints.",
         r,
         {
@@ -59,8 +59,8 @@ def shop_correlation(rng: np.random.Generator) -> Draw | None:
             "Subtract each column's mean first.": x @ y / np.sqrt((x @ x) * (y @ y)),
         },
         f"1. The means are {x.mean():g} and {y.mean():g}.\n"
-        f"2. The deviations are ({', '.join(f'{d:g}' for d in dx)}) and "
-        f"({', '.join(f'{d:g}' for d in dy)}).\n"
+        f"2. The deviations are ({listed(dx)}) and "
+        f"({listed(dy)}).\n"
         f"3. Their mean product, the covariance, is {covariance:g}.\n"
         f"4. The variances are {x.var():g} and {y.var():g}.\n"
         rf"5. So $r = {covariance:g} / \sqrt{{{x.var():g} \times {y.var():g}}} = {r:.2f}$.",

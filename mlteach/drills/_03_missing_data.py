@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -16,7 +16,7 @@ def filled_variance(rng: np.random.Generator) -> Draw:
     squares, n = (seen - seen.mean()) ** 2, 4 + missing
     total = squares.sum()
     return Draw(
-        f"A column has {n} rows. Four hold {', '.join(map(str, seen))}, and the others are "
+        f"A column has {n} rows. Four hold {listed(seen)}, and the others are "
         "missing. Set `filled_variance` to the column's variance after mean imputation. Let the "
         "variance divide by the number of values.",
         total / n,
@@ -26,7 +26,7 @@ def filled_variance(rng: np.random.Generator) -> Draw:
             "Fill with the mean, not with 0.": np.append(seen, np.zeros(missing)).var(),
         },
         f"1. The observed mean is {seen.mean():g}, and it fills {missing} rows.\n"
-        f"2. The observed squared deviations are {', '.join(f'{s:g}' for s in squares)}.\n"
+        f"2. The observed squared deviations are {listed(squares)}.\n"
         f"3. The filled rows add 0, so the sum is {total:g}.\n"
         f"4. The variance is {total:g} / {n} = {total / n:.2f}.",
     )
@@ -45,8 +45,8 @@ def pooled_error(rng: np.random.Generator) -> Draw:
     W, B = np.mean(errors**2), estimates.var(ddof=1)
     T = W + 4 / 3 * B
     return Draw(
-        f"Three imputed tables estimate a mean rent as {', '.join(map(str, estimates))}, with "
-        f"standard errors {', '.join(map(str, errors))}. Set `pooled_error` to the standard error "
+        f"Three imputed tables estimate a mean rent as {listed(estimates)}, with "
+        f"standard errors {listed(errors)}. Set `pooled_error` to the standard error "
         "of the pooled estimate, by Rubin's rules.",
         np.sqrt(T),
         {

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -48,7 +48,7 @@ def street_code(rng: np.random.Generator) -> Draw:
     code = (total + m * overall) / (n + m)
     return Draw(
         f"In a training set of flats, the mean rent is {overall}. The flats in one street have "
-        f"rents of {', '.join(map(str, rents))}. Set `street_code` to that street's target code, "
+        f"rents of {listed(rents)}. Set `street_code` to that street's target code, "
         f"with smoothing $m = {m}$.",
         code,
         {

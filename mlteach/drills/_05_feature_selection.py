@@ -1,10 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
-
-
-def _listed(values: np.ndarray) -> str:
-    return ", ".join(f"{value:g}" for value in values)
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -22,7 +18,7 @@ def fitted_line(rng: np.random.Generator) -> Draw | None:
     slope, uncentred = dx @ dy / (dx @ dx), x @ y / (x @ x)
     intercept = y.mean() - slope * x.mean()
     return Draw(
-        f"Four rows have $x = ({_listed(x)})$ and $y = ({_listed(y)})$. Fit $\\hat{{y}} = wx + b$ "
+        f"Four rows have $x = ({listed(x)})$ and $y = ({listed(y)})$. Fit $\\hat{{y}} = wx + b$ "
         "by least squares. Set `fitted_line` to the list `[w, b]`. Find $b$ before you round $w$.",
         [slope, intercept],
         {
@@ -34,7 +30,7 @@ def fitted_line(rng: np.random.Generator) -> Draw | None:
             "Give the slope first.": [intercept, slope],
         },
         f"1. The means are {x.mean():g} and {y.mean():g}.\n"
-        f"2. Centring gives $x = ({_listed(dx)})$ and $y = ({_listed(dy)})$.\n"
+        f"2. Centring gives $x = ({listed(dx)})$ and $y = ({listed(dy)})$.\n"
         rf"3. The slope is $\sum xy / \sum x^2 = {dx @ dy:g} / {dx @ dx:g} = {slope:.4f}$."
         "\n"
         rf"4. So $b = {y.mean():g} - ({slope:.4f}) \cdot {x.mean():g} = {intercept:.3f}$.",
@@ -56,8 +52,8 @@ def lasso_objective(rng: np.random.Generator) -> Draw:
     squares, size = residuals @ residuals, np.abs(weights).sum()
     error, penalty = squares / 10, alpha * size
     return Draw(
-        f"A linear model has the weights $({_listed(weights)})$ and the intercept {intercept}. Its "
-        f"residuals on the five training rows are $({_listed(residuals)})$. Set `lasso_objective` "
+        f"A linear model has the weights $({listed(weights)})$ and the intercept {intercept}. Its "
+        f"residuals on the five training rows are $({listed(residuals)})$. Set `lasso_objective` "
         rf"to the quantity that the lasso minimises, with $\alpha = {alpha:g}$.",
         error + penalty,
         {

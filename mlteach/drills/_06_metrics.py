@@ -1,10 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
-
-
-def _listed(values: np.ndarray) -> str:
-    return ", ".join(f"{value:g}" for value in values)
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -51,8 +47,8 @@ def auc_by_pairs(rng: np.random.Generator) -> Draw:
     points, pairs = wins + ties / 2, len(bad) * len(good)
     area = points.sum() / pairs
     return Draw(
-        f"A model gives the bad loans the scores {_listed(bad)}. It gives the good loans "
-        f"{_listed(good)}. Bad loans are the positive class. Set `auc_by_pairs` to the AUC.",
+        f"A model gives the bad loans the scores {listed(bad)}. It gives the good loans "
+        f"{listed(good)}. Bad loans are the positive class. Set `auc_by_pairs` to the AUC.",
         area,
         {
             "A tie counts one half, not zero.": wins.sum() / pairs,
@@ -60,7 +56,7 @@ def auc_by_pairs(rng: np.random.Generator) -> Draw:
             "Count the pairs in which the bad loan has the higher score.": 1 - area,
         },
         f"1. There are {len(bad)} × {len(good)} = {pairs} pairs of a bad and a good loan.\n"
-        f"2. Counting a tie as one half, the bad loans beat {_listed(points)} good loans.\n"
+        f"2. Counting a tie as one half, the bad loans beat {listed(points)} good loans.\n"
         f"3. The AUC is {points.sum():g} / {pairs} = {area:.2f}.",
     )
 
@@ -77,16 +73,16 @@ def valuation_errors(rng: np.random.Generator) -> Draw:
     prices, errors = 10 * rng.integers(12, 30, 4), 2 * rng.integers(-10, 11, 4)
     mae, mse = np.abs(errors).mean(), np.mean(errors**2)
     return Draw(
-        f"Four houses sold for {_listed(prices)}. A model had predicted "
-        f"{_listed(prices - errors)}. Set `valuation_errors` to the list `[MAE, RMSE]`.",
+        f"Four houses sold for {listed(prices)}. A model had predicted "
+        f"{listed(prices - errors)}. Set `valuation_errors` to the list `[MAE, RMSE]`.",
         [mae, mse**0.5],
         {
             "The second is the MSE. Take its square root.": [mae, mse],
             "Remove the signs before you take the mean.": [errors.mean(), mse**0.5],
             "Divide by 4 before you take the root.": [mae, (4 * mse) ** 0.5 / 4],
         },
-        f"1. The errors are {_listed(errors)}.\n"
+        f"1. The errors are {listed(errors)}.\n"
         f"2. The mean of their absolute values is {mae:.1f}.\n"
-        f"3. Their squares are {_listed(errors**2)}, with mean {mse:g}.\n"
+        f"3. Their squares are {listed(errors**2)}, with mean {mse:g}.\n"
         f"4. The RMSE is the square root of that, {mse**0.5:.1f}.",
     )

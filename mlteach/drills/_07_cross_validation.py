@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -21,7 +21,7 @@ def three_fold_mae(rng: np.random.Generator) -> Draw:
         for turn, (a, b) in enumerate(folds)
     ]
     return Draw(
-        f"Six rows have the targets {', '.join(map(str, y))}. A model predicts the mean of its "
+        f"Six rows have the targets {listed(y)}. A model predicts the mean of its "
         "training rows. Set `three_fold_mae` to its mean absolute error by 3-fold "
         "cross-validation, without shuffling.",
         scores.mean(),

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -47,7 +47,7 @@ def default_share(rng: np.random.Generator) -> Draw:
     share = weights[bad].sum() / weights.sum()
     return Draw(
         "The four borrowers nearest to a new applicant are at distances "
-        f"{', '.join(f'{d:g}' for d in distances)}. In that order, they {', '.join(outcomes)}. "
+        f"{listed(distances)}. In that order, they {', '.join(outcomes)}. "
         "With inverse-distance weights, set `default_share` to the share of the vote, between 0 "
         "and 1, that goes to *defaulted*.",
         share,
@@ -56,7 +56,7 @@ def default_share(rng: np.random.Generator) -> Draw:
             "You weighted by distance. Use 1 / distance.": distances[bad].sum() / distances.sum(),
             "That is the share for repaid.": 1 - share,
         },
-        f"1. The weights, 1 / distance, are {', '.join(f'{w:g}' for w in weights)}.\n"
+        f"1. The weights, 1 / distance, are {listed(weights)}.\n"
         f"2. They add up to {weights.sum():g}.\n"
         f"3. Those who defaulted have {weights[bad].sum():g} of that.\n"
         f"4. Their share is {weights[bad].sum():g} / {weights.sum():g} = {share:.2f}.",

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -49,7 +49,7 @@ def sse_fall(rng: np.random.Generator) -> Draw | None:
     left, right, factor = rents[:k].mean(), rents[k:].mean(), k * (5 - k) / 5
     fall = factor * (right - left) ** 2
     return Draw(
-        f"Flats with 1, 2, 3, 4 and 5 rooms have the rents {', '.join(map(str, rents))}. A "
+        f"Flats with 1, 2, 3, 4 and 5 rooms have the rents {listed(rents)}. A "
         f"regression tree asks whether the number of rooms is at most {k}.5. Set `sse_fall` to "
         "the fall in the sum of squared errors.",
         fall,

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -47,7 +47,7 @@ def out_of_bag_price(rng: np.random.Generator) -> Draw | None:
     out = (samples != row).all(axis=1)
     if not 2 <= out.sum() <= 3 or prices[out].mean() == prices[~out].mean():
         return None
-    lines = [f"| {b + 1} | {', '.join(map(str, samples[b]))} | {prices[b]} |" for b in range(5)]
+    lines = [f"| {b + 1} | {listed(samples[b])} | {prices[b]} |" for b in range(5)]
     answer = prices[out].mean()
     return Draw(
         "Five trees were grown on bootstrap samples of five houses.\n\n"
@@ -60,7 +60,7 @@ def out_of_bag_price(rng: np.random.Generator) -> Draw | None:
             "Those trees drew the house. Use the others.": prices[~out].mean(),
             "Divide by the number of trees that you used, not by 5.": prices[out].sum() / 5,
         },
-        f"1. House {row} is out of bag for trees {', '.join(map(str, np.flatnonzero(out) + 1))}.\n"
-        f"2. They predict {', '.join(map(str, prices[out]))}.\n"
+        f"1. House {row} is out of bag for trees {listed(np.flatnonzero(out) + 1)}.\n"
+        f"2. They predict {listed(prices[out])}.\n"
         f"3. The mean is {prices[out].sum()} / {out.sum()} = {answer:.1f}.",
     )

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -17,8 +17,8 @@ def boosted_price(rng: np.random.Generator) -> Draw:
     eta = rng.choice([0.1, 0.2, 0.3, 0.4])
     after = before[0] + eta * step
     return Draw(
-        f"Three houses sold for {', '.join(map(str, before + residuals))}. So far, a booster "
-        f"predicts {', '.join(map(str, before))} for them. The next tree puts just these three in "
+        f"Three houses sold for {listed(before + residuals)}. So far, a booster "
+        f"predicts {listed(before)} for them. The next tree puts just these three in "
         f"one leaf. With the squared loss and the learning rate {eta:g}, set `boosted_price` to "
         "the new prediction for the **first** house.",
         after,
@@ -27,7 +27,7 @@ def boosted_price(rng: np.random.Generator) -> Draw:
             "A residual is the price minus the prediction.": before[0] - eta * step,
             "Use the leaf's mean residual, not the house's own.": before[0] + eta * residuals[0],
         },
-        f"1. The residuals are {', '.join(map(str, residuals))}.\n"
+        f"1. The residuals are {listed(residuals)}.\n"
         f"2. The leaf predicts their mean, {step}.\n"
         f"3. The new prediction is {before[0]} + {eta:g} × ({step}) = {after:g}.",
     )
@@ -51,7 +51,7 @@ def adaboost_score(rng: np.random.Generator) -> Draw:
             break
     terms = " ".join(f"{term:+.4f}" for term in signs * votes)
     return Draw(
-        f"AdaBoost's three stumps had the weighted errors {', '.join(f'{e:g}' for e in errors)}. "
+        f"AdaBoost's three stumps had the weighted errors {listed(errors)}. "
         f"For a new applicant they say {', '.join(np.where(signs > 0, 'bad', 'good'))}. Bad is +1 "
         r"and good is −1. Set `adaboost_score` to $F = \sum_m \alpha_m f_m$.",
         score,

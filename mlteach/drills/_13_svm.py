@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -17,20 +17,20 @@ def total_slack(rng: np.random.Generator) -> Draw:
     rows = rng.choice(np.flatnonzero((f != 0) & (abs(f) < 3)), 3, replace=False)
     X, f = points[rows], f[rows]
     slack = np.maximum(0, 1 - y * f)
-    listed = ", ".join(
+    described = ", ".join(
         f"({p}, {q}) with label {label:+d}" for (p, q), label in zip(X, y, strict=True)
     )
     return Draw(
         f"A linear SVM has weights ({w[0]:g}, {w[1]:g}) and intercept {b:g}. Three rows are "
-        f"{listed}. Set `total_slack` to the sum of their hinge losses.",
+        f"{described}. Set `total_slack` to the sum of their hinge losses.",
         slack.sum(),
         {
             "A slack is never negative.": np.sum(1 - y * f),
             "Multiply each f by its label first.": np.maximum(0, 1 - f).sum(),
             "Slack is measured from y·f = 1, not from 0.": np.maximum(0, -y * f).sum(),
         },
-        f"1. The decision values f = w·x + b are {', '.join(f'{v:g}' for v in f)}.\n"
-        f"2. Times the labels, they are {', '.join(f'{v:g}' for v in y * f)}.\n"
+        f"1. The decision values f = w·x + b are {listed(f)}.\n"
+        f"2. Times the labels, they are {listed(y * f)}.\n"
         f"3. The slacks max(0, 1 − y·f) are {', '.join(f'{v:.1f}' for v in slack)}.\n"
         f"4. Their sum is {slack.sum():.2f}.",
     )

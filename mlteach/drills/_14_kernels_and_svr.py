@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -47,7 +47,7 @@ def tube_penalty(rng: np.random.Generator) -> Draw:
     loss = np.maximum(0, abs(residuals) - epsilon)
     return Draw(
         f"An SVR has ε = {epsilon} and C = {C}. Four rows have the targets "
-        f"{', '.join(map(str, f + residuals))}, and it predicts {', '.join(map(str, f))}. Set "
+        f"{listed(f + residuals)}, and it predicts {listed(f)}. Set "
         "`tube_penalty` to C times the sum of their ε-insensitive losses.",
         C * loss.sum(),
         {
@@ -56,7 +56,7 @@ def tube_penalty(rng: np.random.Generator) -> Draw:
             "Rows below the tube count too.": C * loss[residuals > 0].sum(),
             "That is the sum of the losses. Multiply it by C.": loss.sum(),
         },
-        f"1. The residuals are {', '.join(map(str, residuals))}.\n"
-        f"2. The parts of their sizes beyond {epsilon} are {', '.join(map(str, loss))}.\n"
+        f"1. The residuals are {listed(residuals)}.\n"
+        f"2. The parts of their sizes beyond {epsilon} are {listed(loss)}.\n"
         f"3. The penalty is {C} × {loss.sum()} = {C * loss.sum():.2f}.",
     )

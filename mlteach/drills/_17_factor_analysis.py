@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlteach.drills.parts import Draw, drawn
+from mlteach.drills.parts import Draw, drawn, listed
 
 
 @drawn(
@@ -50,7 +50,7 @@ def three_criteria(rng: np.random.Generator) -> Draw:
     return Draw(
         f"A table of loadings has {d} rows and 3 factors. The fourth powers of all its entries "
         f"add up to {Q:g}. The factors' sizes (their sums of squared loadings) are "
-        f"{', '.join(f'{s:g}' for s in sizes)}. Set `three_criteria` to a list of its quartimax, "
+        f"{listed(sizes)}. Set `three_criteria` to a list of its quartimax, "
         "equamax and parsimax criteria.",
         values,
         {

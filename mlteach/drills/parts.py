@@ -1,6 +1,6 @@
 """What a drill is written with."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,3 +36,8 @@ def drawn(
 ) -> Callable[[Callable[[np.random.Generator], Draw | None]], Drill]:
     """Make a drill of a function. The function's name is that of the student's answer."""
     return lambda make: Drill(make.__name__, title, make, hints, decimals)
+
+
+def listed(values: Iterable[float]) -> str:
+    """Numbers for a sentence, such as "3, 0.5, -2"."""
+    return ", ".join(f"{value:g}" for value in values)
