@@ -23,7 +23,7 @@ class Check:
     For a function, `cases` holds packed arguments; each entry of `right`, each slip and `starter`
     holds one outcome for each case. For a single value, `cases` is None, and `right`, each slip
     and `starter` hold salted hashes. For a lab, the one case says which rows to fit and to score,
-    `band` says how they are scored, and each slip holds its score.
+    `band` says how they are scored, and each slip holds its score or the rule that it breaks.
     """
 
     name: str

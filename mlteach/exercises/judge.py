@@ -10,6 +10,7 @@ from mlteach.exercises import causes
 from mlteach.exercises.attempt import Outcome
 from mlteach.exercises.frozen import Check
 from mlteach.exercises.inputs import unpack
+from mlteach.exercises.lab_rules import broken_rule
 from mlteach.exercises.scores import SCORES, score_of
 from mlteach.exercises.values import as_numbers, digests, in_order, leaves, same, unlabelled
 
@@ -90,6 +91,9 @@ def _readable(check: Check, outcome: Outcome) -> tuple[Status, str]:
 
 def _in_band(check: Check, band: dict[str, Any], outcome: Outcome) -> tuple[Status, str, str]:
     if "value" not in outcome:
+        if rule := broken_rule(outcome["error"]):
+            slip = next((text for text, theirs in check.slips.items() if theirs == [rule]), "")
+            return "wrong", outcome["error"].removeprefix(f"{rule}: "), slip
         return "error", outcome["error"], ""
     try:
         value = score_of(band, outcome["value"])
@@ -105,7 +109,8 @@ def _in_band(check: Check, band: dict[str, Any], outcome: Outcome) -> tuple[Stat
     said = f"Its {score.title} is {float(f'{value:.4g}'):,g}"
     if not side(value):
         return "right", f"{said}.", ""
-    gaps = {text: abs(value - s) for text, [s] in check.slips.items() if side(s) == side(value)}
+    scored = {text: s for text, [s] in check.slips.items() if not isinstance(s, str)}
+    gaps = {text: abs(value - s) for text, s in scored.items() if side(s) == side(value)}
     slip = min(gaps, key=gaps.__getitem__, default="")
     if side(value) > 0:
         return "wrong", f"{said}, which is too good to be true.", slip or _LEAK

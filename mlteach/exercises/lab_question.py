@@ -12,6 +12,7 @@ from mlteach.exercises.attempt import Outcome
 from mlteach.exercises.authoring import Question, declare
 from mlteach.exercises.frozen import Check
 from mlteach.exercises.inputs import pack
+from mlteach.exercises.lab_rules import broken_rule
 from mlteach.exercises.labs import BOTH, FITTED, SCORED, UNUSED, read_table
 from mlteach.exercises.scores import OF_CLASSES, SCORES, score_of
 from mlteach.exercises.values import MAX_VALUES, plain
@@ -32,9 +33,16 @@ class Lab(Question):
         for coordinates, "recovery" or "distances".
     prices: for "cost", the cost of each (true class, predicted class) that is not free.
     passes, too_good: the worst score that passes, and the best that can be believed.
-    uses: classes that the model must hold, such as "PCA" or "SVC or LinearSVC".
+    uses: classes that the model must hold, such as "PCA" or "SVC or LinearSVC". A
+        "GridSearchCV" must try at least two candidates.
+    settings: the least and the most that an attribute of a fitted part may be, such as
+        {"PCA.n_components_": (2, 2)}.
+    barred: columns that the model is given, but must not use.
+    groups: the column that says which rows belong together. The answer is then an unfitted
+        search, which is fitted with these groups, and whose folds must keep each one whole.
     slips: the sentence a tutor would say, mapped to a model that fails. A student who fails reads
-        that of the slip whose score is nearest to theirs, on the same side of the band.
+        that of the slip whose score is nearest to theirs, on the same side of the band; or that
+        of the slip that breaks the same rule.
     """
 
     table: str | pd.DataFrame
@@ -48,6 +56,9 @@ class Lab(Question):
     split: Callable[[pd.DataFrame], tuple[Any, Any]] | None = None
     prices: Mapping[tuple[Any, Any], float] = field(default_factory=dict)
     uses: Sequence[str] = ()
+    settings: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    barred: Sequence[str] = ()
+    groups: str | None = None
 
     def validate(self) -> None:
         if self.score not in SCORES:
@@ -59,8 +70,12 @@ class Lab(Question):
             raise ValueError(f'{self.name}: score="cost" needs prices=, and no other takes them.')
         if isinstance(self.target, str) == (score.output == "coordinates"):
             raise ValueError(f"{self.name}: the target is one column, or a list for coordinates.")
-        self.hidden, self.uses = (
-            [s] if isinstance(s, str) else s for s in (self.hidden, self.uses)
+        if (self.barred or self.groups) and score.output == "coordinates":
+            raise ValueError(f"{self.name}: barred= and groups= need a column to predict.")
+        if any(k.count(".") != 1 or np.shape(v) != (2,) for k, v in self.settings.items()):
+            raise ValueError(f'{self.name}: write settings as {{"Class.attribute": (low, high)}}.')
+        self.hidden, self.uses, self.barred = (
+            [s] if isinstance(s, str) else s for s in (self.hidden, self.uses, self.barred)
         )
         self._check: Check | None = None
         self._outcomes: dict[int, list[Outcome]] = {}
@@ -126,10 +141,19 @@ class Lab(Question):
         case |= {"target": self.target, "output": SCORES[self.score].output, "uses": [*self.uses]}
         if self.lags:
             case |= {"lags": dict(self.lags), "columns": [*case["columns"], *self.lags]}
+        named = [*self.barred, *filter(None, [self.groups])]
+        if absent := [column for column in named if column not in case["columns"]]:
+            raise ValueError(f"{self.name}: the model is given no column {absent[0]!r}.")
+        settings = {name: list(limits) for name, limits in self.settings.items()}
+        rules = {"settings": settings, "barred": [*self.barred], "groups": self.groups}
+        case |= {name: rule for name, rule in rules.items() if rule}
         band = self._band(table[self.target], np.isin(roles, [SCORED, BOTH]))
         check = Check(self.name, self.points, list(self.hints), [], [case], band=band)
         for sentence, slip in self.slips.items():
             [outcome] = self.outcomes(slip, check)
+            if rule := broken_rule(outcome.get("error", "")):
+                check.slips[sentence] = [rule]
+                continue
             if "value" not in outcome:
                 raise ValueError(f"{self.name}: the slip {sentence!r} gets no score: {outcome}")
             check.slips[sentence] = [float(f"{score_of(band, outcome['value']):.3g}")]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlteach import datasets
+from mlteach.exercises import lab_rules
 from mlteach.exercises.inputs import unpack
 
 FITTED, SCORED, BOTH, UNUSED = "f", "s", "b", "-"  # a row's role
@@ -21,19 +22,6 @@ def read_table(case: dict[str, Any]) -> pd.DataFrame:
 def with_lags(table: pd.DataFrame, case: dict[str, Any]) -> pd.DataFrame:
     lags = case.get("lags", {})
     return table.assign(**{name: table[case["target"]].shift(k) for name, k in lags.items()})
-
-
-def _check_parts(model: Any, uses: list[str]) -> None:
-    wholes: list[Any] = [model, getattr(model, "best_estimator_", None)]
-    parts = wholes + [
-        p for whole in wholes if hasattr(whole, "get_params") for p in whole.get_params().values()
-    ]
-    if ours := [type(p).__name__ for p in parts if type(p).__module__.startswith("mlteach.")]:
-        raise TypeError(f"{ours[0]} is from mlteach. In a lab, import it from the real library.")
-    kinds = {kind.__name__ for part in parts for kind in type(part).__mro__}
-    for wanted in uses:
-        if kinds.isdisjoint(wanted.split(" or ")):
-            raise TypeError(f"This lab is about {wanted}, but your model has none.")
 
 
 def _ask(model: Any, X: pd.DataFrame, output: str) -> Any:
@@ -61,10 +49,14 @@ def run_lab(answer: Any, case: dict[str, Any]) -> Any:
     training = [X, table.loc[fitted, case["target"]]] if supervised else [X]
     if isinstance(answer, type):
         raise TypeError(f"{answer.__name__} is a class. Make a model of it: {answer.__name__}().")
+    grouping = {}
+    if column := case.get("groups"):
+        lab_rules.check_folds(answer, X, training[1], column)
+        grouping = {"groups": X[column]}
     if hasattr(answer, "fit"):
         model = clone(answer)
         if supervised or hasattr(model, "transform"):
-            model.fit(*training)
+            model.fit(*training, **grouping)
     elif callable(answer):
         model = answer(*training)
     else:
@@ -73,5 +65,12 @@ def run_lab(answer: Any, case: dict[str, Any]) -> Any:
         raise NotImplementedError
     if not hasattr(model, "fit") and not callable(model):
         raise TypeError("Your function must return the model that it has fitted.")
-    _check_parts(model, case["uses"])
-    return np.asarray(_ask(model, X_new, case["output"]))
+    lab_rules.check_parts(model, case["uses"])
+    lab_rules.check_settings(model, case.get("settings", {}))
+
+    def ask(rows: pd.DataFrame) -> Any:
+        return np.asarray(_ask(model, rows, case["output"]))
+
+    output = ask(X_new.copy())
+    lab_rules.check_columns(ask, X_new, output, case.get("barred", []))
+    return output

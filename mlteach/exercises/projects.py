@@ -64,14 +64,17 @@ class ProjectLab(Lab):
             if "value" not in outcome:
                 raise ValueError(f"{self.name}: a model solution gets no score: {outcome}")
             honest.append(score_of(check.band, outcome["value"]))
-        slips, sign = [score for [score] in check.slips.values()], SCORES[self.score].sign
+        slips = [s for [s] in check.slips.values() if not isinstance(s, str)]  # not broken rules
+        sign = SCORES[self.score].sign
         try:
             self.passes, self.too_good = pass_marks(self.baseline, honest, slips, sign)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
         check.band |= {"passes": self.passes, "too_good": self.too_good}
         low, high = sorted([self.passes, self.too_good])
-        check.slips = {text: [s] for text, [s] in check.slips.items() if not low <= s <= high}
+        check.slips = {
+            text: [s] for text, [s] in check.slips.items() if s not in slips or not low <= s <= high
+        }
         self.slips = {text: self.slips[text] for text in check.slips}
         return check
 

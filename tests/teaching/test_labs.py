@@ -9,7 +9,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA, FastICA
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneGroupOut
 from sklearn.pipeline import make_pipeline
 
 from mlteach import linear_model
@@ -17,6 +17,7 @@ from mlteach.exercises.attempt import attempt
 from mlteach.exercises.frozen import Checks
 from mlteach.exercises.judge import judge
 from mlteach.exercises.lab_question import Lab
+from mlteach.exercises.projects import ProjectLab
 from mlteach.exercises.scores import score_of
 from mlteach.exercises.solution import faults
 
@@ -78,6 +79,69 @@ def test_a_required_method_must_be_in_the_model():
     assert "about PCA" in verdict(on(["x"]), uses="PCA", slips={}).detail
 
 
+def tuned(model, values=(1, 2), cv=2):
+    return GridSearchCV(model, {"logisticregression__C": list(values)}, cv=cv)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda pca: on(["x", "z"], make_pipeline(pca, LogisticRegression())),
+        lambda pca: make_pipeline(make_column_transformer((pca, ["x", "z"])), LogisticRegression()),
+        lambda pca: GridSearchCV(
+            make_pipeline(make_column_transformer((PCA(), ["x", "z"])), LogisticRegression()),
+            {"columntransformer__pca": [pca]},
+            cv=2,
+        ),
+    ],
+)
+def test_a_setting_is_read_from_the_fitted_part_wherever_it_is(build):
+    options = {"table": TABLE.assign(z=TABLE.x * 2), "settings": {"PCA.n_components_": (1, 1)}}
+    options |= {"slips": {"Too many.": build(PCA(2))}}
+    assert verdict(build(PCA(1)), **options).status == "right"
+    assert verdict(build(PCA(0.9)), **options).status == "right"
+    found = verdict(build(PCA()), **options)
+    assert (found.status, found.slip) == ("wrong", "Too many.")
+    assert found.detail == "Your PCA has n_components_ = 2. The task asks for 1."
+    assert "has no PCA" in verdict(on(["x"]), **options).detail
+
+
+@pytest.mark.parametrize("score", ["accuracy", "auc"])
+def test_a_barred_column_is_refused_even_inside_the_band(score):
+    options = {"table": TABLE.assign(z=TABLE.x * 2), "score": score}
+    assert verdict(on(["z"]), **options).status == "right"
+    options |= {"barred": ["afterwards", "z"]}
+    assert verdict(on(["x"]), **options).status == "right"
+    found = verdict(on(["z"]), **options)
+    assert (found.status, found.slip) == ("wrong", "Leak.")
+    assert found.detail == "Your model uses z, which the task rules out."
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        (tuned(on(["x"]), cv=GroupKFold(2)), "right", ""),
+        (tuned(on(["x"]), cv=LeaveOneGroupOut()), "right", ""),
+        (tuned(on(["x"]), cv=2), "wrong", "on rows with frog 0"),
+        (tuned(on(["x"]), cv=KFold(2, shuffle=True, random_state=0)), "wrong", "with frog 0"),
+        (tuned(on(["x"]), [1], GroupKFold(2)), "wrong", "tunes nothing"),
+        (on(["x"]), "error", "must be an unfitted search"),
+        (lambda X, y: tuned(on(["x"])).fit(X, y), "error", "must be an unfitted search"),
+    ],
+)
+def test_a_search_must_tune_on_folds_that_keep_groups_whole(answer, status, words):
+    table = TABLE.assign(frog=TABLE.index % 3)
+    found = verdict(answer, table=table, groups="frog", uses="GridSearchCV", slips={})
+    assert found.status == status and words in found.detail
+
+
+def test_a_project_keeps_a_slip_that_breaks_a_rule():
+    options = {"table": TABLE, "target": "y", "score": "accuracy", "barred": "afterwards"}
+    slips = {"Leak.": on(["x", "afterwards"])}
+    question = ProjectLab("model", on(["x"]), "lab", 2, baseline=0.5, slips=slips, **options)
+    assert faults(question, question.freeze()) == [] and list(question.slips) == ["Leak."]
+
+
 def test_a_solution_outside_its_band_is_reported_with_its_score():
     question = lab(passes=0.85)
     [fault] = faults(question, question.freeze())
@@ -88,6 +152,9 @@ def test_a_solution_outside_its_band_is_reported_with_its_score():
     ("options", "cause"),
     [
         ({"target": "Y"}, "no column 'Y'"),
+        ({"barred": "X"}, "given no column 'X'"),
+        ({"groups": "y"}, "given no column 'y'"),
+        ({"settings": {"PCA.n_components_": 2}}, "write settings as"),
         ({"score": "f2"}, "score must be one of"),
         ({"too_good": 0.5}, "too_good must be a better"),
         ({"split": lambda t: (t.x < 1, t.x > 0)}, "both to fit and to score"),
