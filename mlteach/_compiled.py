@@ -1,7 +1,8 @@
 """How numba compiles the inner loops. Set NUMBA_DISABLE_JIT=1 to step through them.
 
 A marked function can be called from Python and from another marked function. Given a list or a
-table in place of an array, as in an example typed into a cell, it runs as plain Python.
+table in place of an array, as in an example typed into a cell, it runs as plain Python. So does a
+loop while a reader's own function stands in for one of its parts.
 """
 
 import hashlib
@@ -11,16 +12,17 @@ import os
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import cache
 from types import CodeType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numba import njit
 from numba.extending import overload
 
-_TYPED_BY_HAND = frozenset({list, range, pd.Series, pd.DataFrame})
+from mlteach._lists import takes_lists
+
+_MARKED: list[Any] = []
 
 
 def compiled(function: Any, **options: Any) -> Any:
@@ -28,6 +30,8 @@ def compiled(function: Any, **options: Any) -> Any:
     options = {"error_model": "numpy"} | options  # x / 0 is infinite, as in NumPy
 
     def run(*args: Any, **kwargs: Any) -> Any:
+        if any(home.get(name, own) is not own for home, name, own in _parts_of(marked)):
+            return function(*args, **kwargs)
         marked.loop = marked.loop or _kept_on_disk(marked, options)
         try:
             return marked.loop(*args, **kwargs)
@@ -64,30 +68,21 @@ def inlined(function: Any) -> Any:
 
 
 def _mark(function: Any, run: Callable[..., Any], options: Any) -> Any:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if _TYPED_BY_HAND.isdisjoint(map(type, (*args, *kwargs.values()))):
-            return run(*args, **kwargs)
-        return _run_on_lists(function, inspect.signature(function).bind(*args, **kwargs).arguments)
-
-    marked: Any = wraps(function)(call)
+    marked = takes_lists(function, run)
     overload(marked, jit_options=options, strict=False)(lambda *_, **__: function)
     marked.options = sorted((k, sorted(v) if type(v) is set else v) for k, v in options.items())
+    _MARKED.append(marked)
     return marked
 
 
-def _run_on_lists(function: Any, given: dict[str, Any]) -> Any:
-    """Turn lists into arrays, unless the function asks for a list, and copy back what it writes."""
-    arrays = {
-        name: np.array(value)
-        for name, value in given.items()
-        if type(value) in _TYPED_BY_HAND
-        and not str(function.__annotations__.get(name)).startswith(("list", "<class 'list"))
-    }
-    result = function(**given | arrays)
-    for name, array in arrays.items():
-        if type(given[name]) is list and given[name] != array.tolist():
-            given[name][:] = array.tolist()
-    return result
+@cache
+def _parts_of(marked: Any) -> list[tuple[dict[str, Any], str, Any]]:
+    """The marked functions that a loop names, and so on, each with its module's variables."""
+    found = [marked]
+    for caller in found:
+        names = _names_in(caller.__wrapped__.__code__)
+        found += [other for other in _MARKED if other.__name__ in names and other not in found]
+    return [(each.__wrapped__.__globals__, each.__name__, each) for each in found[1:]]
 
 
 def _kept_on_disk(marked: Any, options: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 from mlteach.ensemble.members import Trainer, predicted_classes
 from mlteach.tree.engine import EPSILON, TIE
@@ -22,6 +23,7 @@ def reweight(w: Array, wrong: Array, alpha: float) -> Array:
     return np.maximum(new / new.sum(), EPSILON * np.sign(w))
 
 
+@takes_lists
 def adaboost(
     train: Trainer, w: Array, learning_rate: float, rng: np.random.Generator
 ) -> Iterator[tuple[Any, float, float]]:
@@ -41,10 +43,10 @@ def adaboost(
         w = reweight(w, wrong, alpha)
 
 
-def count_votes(learners: list[Any], says: Array, X: Array, classes: Array) -> Iterator[Array]:
+def count_votes(learners: list[Any], alphas: Array, X: Array, classes: Array) -> Iterator[Array]:
     """Each row's votes for each class, after each round: one array, changed in place."""
     votes = np.zeros((len(classes), len(X)))
-    for learner, say in zip(learners, says, strict=False):
+    for learner, alpha in zip(learners, alphas, strict=True):
         chosen = predicted_classes(learner, X, classes)
-        votes += say * (chosen == np.arange(len(classes))[:, None])
+        votes += alpha * (chosen == np.arange(len(classes))[:, None])
         yield votes.T

@@ -86,7 +86,8 @@ class AdaBoostClassifier(StagedClassifier, BaseEstimator):
 
     def _stages(self, X: Data) -> Iterator[Array]:
         X = check_features(self, X, reset=False, allow_nan=True)
-        return count_votes(self.estimators_, self.estimator_weights_, X, self.classes_)
+        alphas = self.estimator_weights_[: len(self.estimators_)]
+        return count_votes(self.estimators_, alphas, X, self.classes_)
 
     def _scores(self, X: Data) -> Array:
         return deque(self._stages(X), maxlen=1)[0]

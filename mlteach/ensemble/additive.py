@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlteach._types import Array
-from mlteach.ensemble.losses import Loss
+from mlteach._lists import takes_lists
+from mlteach._types import Array, Floats
+from mlteach.ensemble.losses import Loss, check_derivatives
 from mlteach.tree._parameters import share_of
 from mlteach.tree.structure import Tree
 
 DIVERGED = 1e100
 
 
+@takes_lists
 def boost(
-    X: Array, y: Array, F: Array, loss: Loss, eta: float, choose_rows: Callable, fit_tree: Callable
+    X: Array, y: Array, F: Floats, loss: Loss, eta: float, choose_rows: Callable, fit_tree: Callable
 ) -> Iterator[tuple[list[Tree], Array]]:
     """Descend in function space, changing F in place. Yield each round's trees and row weights.
 
@@ -22,26 +24,29 @@ def boost(
     """
     while True:
         g, h = loss.derivatives(y, F)
+        check_derivatives(g, h, F)
         w = choose_rows(g, h)
         trees = [fit_tree(F[:, k], g[:, k], h[:, k], w) for k in range(F.shape[1])]
         add_trees(F, trees, X, eta)
-        if not np.abs(F).max() < DIVERGED:
-            raise ValueError(f"Boosting diverged: learning_rate={eta} is too large.")
+        if not np.abs(F).max() < DIVERGED:  # `not <` also catches NaN
+            raise ValueError(f"Boosting diverged: learning_rate={eta} is too large for this loss.")
         yield trees, w
 
 
-def add_trees(F: Array, trees: list[Tree], X: Array, eta: float) -> None:
+@takes_lists
+def add_trees(F: Floats, trees: list[Tree], X: Array, eta: float) -> None:
     """F ← F + η·f(X), for one round's trees."""
     for k, tree in enumerate(trees):
         steps = eta * tree.values[:, 0]
         F[:, k] += steps[tree.apply(X)]
 
 
+@takes_lists
 def gradient_tree(
-    grow: Callable, loss: Loss, X: Array, y: Array, F: Array, g: Array, h: Array, w: Array
+    fit_cart: Callable, loss: Loss, X: Array, y: Array, F: Array, g: Array, h: Array, w: Array
 ) -> Tree:
     """Grow a regression tree on the pseudo-residuals -g. Then find the best step in each leaf."""
-    tree = grow(-g, w)
+    tree = fit_cart(-g, w)
     steps = loss.line_search(tree.apply(X), tree.node_count, y, F, g, h, w)
     tree.values[tree.is_leaf, 0] = steps[tree.is_leaf]
     return tree

@@ -41,6 +41,7 @@ class AdditiveTrees(BaseEstimator):
 
     learning_rate: float
     random_state: Seed
+    loss: Any
     _loss: Any
 
     def _targets(self, y: Data, w: Array) -> tuple[Array, Array]:
@@ -52,6 +53,8 @@ class AdditiveTrees(BaseEstimator):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         check_number("learning_rate", self.learning_rate, 0, 1e6)
+        if isinstance(self.loss, type):
+            raise ValueError(f"loss is a class. Pass an object: loss={self.loss.__name__}().")
         X = check_features(self, X, reset=True, allow_nan=True)
         y, w = self._targets(y, tree_weights(sample_weight, len(X)))
         check_memory(len(X) * self._loss.n_columns, "A score for each row and class")
@@ -64,7 +67,7 @@ class AdditiveTrees(BaseEstimator):
         return self
 
     def _start(self, y: Array, w: Array) -> Array:
-        self.init_score_ = self._loss.start(y, w)
+        self.init_score_ = np.array(self._loss.start(y, w), dtype=float, ndmin=1)
         return constant_scores(self.init_score_, len(y))
 
     def _stages(self, X: Data) -> Iterator[Array]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 from mlteach.ensemble.members import Member, Trainer
 
@@ -33,6 +34,7 @@ def bag(
         return list(pool.map(member, seeds))
 
 
+@takes_lists
 def average(members: list[Member], X: Array) -> Array:
     """The mean of the members' predictions, or of their class probabilities."""
     total = members[0].outputs(X)
@@ -46,6 +48,7 @@ def variance_of_average(variance: float, correlation: float, B: Any) -> Any:
     return correlation * variance + (1 - correlation) * variance / B
 
 
+@takes_lists
 def out_of_bag_averages(members: list[Member], samples: Iterable[Array], X: Array) -> Array:
     """Each row's average over the members whose sample missed it; NaN if none did."""
     total, voters = np.zeros((len(X), members[0].width)), np.zeros(len(X))

@@ -16,7 +16,8 @@ def bin_edges(x: Array, w: Array, max_bins: int) -> Array:
     if len(ends) >= max_bins:
         mass = np.cumsum(w)
         quantiles = np.arange(1, max_bins) / max_bins * mass[-1] * (1 - 1e-12)
-        ends = ends[np.unique(mass[ends].searchsorted(quantiles).clip(max=len(ends) - 1))]
+        reached = mass[ends].searchsorted(quantiles)  # the first end at or after each quantile
+        ends = ends[np.unique(reached.clip(max=len(ends) - 1))]  # each once, and none too far
     low, high = x[ends], x[ends + 1]
     middle = low / 2 + high / 2
     return np.where((low <= middle) & (middle < high), middle, low)

@@ -5,6 +5,7 @@ F has one column, except with more than two classes, where it has one for each c
 
 import numpy as np
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 from mlteach.linear_model.logistic import sigmoid, softmax
 
@@ -23,6 +24,19 @@ def newton_steps(leaf: Array, g: Array, h: Array, n_nodes: int) -> Array:
     """One step of Newton's method in each leaf: -Σg / Σh."""
     G, H = np.bincount(leaf, g, n_nodes), np.bincount(leaf, h, n_nodes)
     return np.divide(-G, H, out=np.zeros(n_nodes), where=H > 0)
+
+
+def check_derivatives(g: Array, h: Array, F: Array) -> None:
+    if not np.shape(g) == np.shape(h) == F.shape:
+        raise ValueError(
+            f"The loss gave g and h of shapes {np.shape(g)} and {np.shape(h)}, but each must have "
+            f"the shape of F, {F.shape}. F is a column, so write y[:, None] beside it."
+        )
+    if not h.min() > 0:
+        raise ValueError(
+            f"The loss gave h = {h.min():g}, but a step divides by h, so it must be above 0. "
+            "For a loss with no curvature, use h = 1."
+        )
 
 
 class Loss:
@@ -101,6 +115,7 @@ class LogLoss(Loss):
         z = F[:, 0]
         return np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))
 
+    @takes_lists
     def derivatives(self, y: Array, F: Array) -> tuple[Array, Array]:
         p = sigmoid(F)
         return p - y[:, None], np.maximum(p * (1 - p), FLOOR)
@@ -119,7 +134,7 @@ class ExponentialLoss(LogLoss):
         return np.exp((1 - 2 * y) * F[:, 0])
 
     def derivatives(self, y: Array, F: Array) -> tuple[Array, Array]:
-        h = self.value(y, F)[:, None]
+        h = np.maximum(self.value(y, F)[:, None], 1e-300)
         return (1 - 2 * y)[:, None] * h, h
 
     def probabilities(self, F: Array) -> Array:

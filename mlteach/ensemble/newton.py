@@ -8,12 +8,12 @@ from mlteach._types import Array
 from mlteach.tree.structure import Tree
 
 
-def newton_tree(grow: Callable, g: Array, h: Array, w: Array, gamma: float) -> Tree:
-    """Σ(g·f + ½h·f²) is, but for a constant, the squared error of f from -g/h with weights ½h.
+def newton_tree(fit_cart: Callable, g: Array, h: Array, w: Array, gamma: float) -> Tree:
+    """g·f + ½h·f² = ½h·(f + g/h)² + a constant: the squared error of f from -g/h, with weight h.
 
-    So CART's grower serves: a node's sums G and H come out as Σg and Σh, each row counted w times.
+    So CART's grower serves. A node's sums G and H come out as Σg and Σh, each row counted w times.
     """
-    tree = grow(-np.divide(g, h), np.multiply(w, h))
+    tree = fit_cart(-np.divide(g, h), np.multiply(w, h))
     return prune_weak_splits(tree, gamma) if gamma > 0 else tree
 
 

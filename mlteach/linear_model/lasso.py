@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mlteach._compiled import part, vectorised
-from mlteach._types import Array, Data
+from mlteach._types import Array, Data, Floats
 from mlteach._validation import as_matrix, check_memory, check_number, check_target
 from mlteach.linear_model.ordinary import column_lengths
 
@@ -22,7 +22,7 @@ def soft_threshold(z: float, alpha: float) -> float:
 
 @vectorised
 def coordinate_sweep(
-    columns: Array, squares: Array, alpha: float, beta: Array, residual: Array, features: Array
+    columns: Array, squares: Array, alpha: float, beta: Floats, residual: Floats, features: Array
 ) -> float:
     """Give each feature in turn its best βⱼ with the others held; return ‖Δŷ‖ of the largest step.
 

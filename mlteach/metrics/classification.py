@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array, Data
 from mlteach._validation import check_choice, check_memory, check_number, check_weights
 from mlteach.metrics._labels import positions, positive_position, read_pair
@@ -43,21 +44,25 @@ def accuracy_score(y_true: Data, y_pred: Data, *, sample_weight: Data = None) ->
     return float(w @ (true == predicted) / w.sum())
 
 
+@takes_lists
 def precision(TP: Array, FP: Array, FN: Array, TN: Array) -> Array:
     """Of the rows called positive, the share that are."""
     return TP / (TP + FP)
 
 
+@takes_lists
 def recall(TP: Array, FP: Array, FN: Array, TN: Array) -> Array:
     """Of the positive rows, the share that are found."""
     return TP / (TP + FN)
 
 
+@takes_lists
 def specificity(TP: Array, FP: Array, FN: Array, TN: Array) -> Array:
     """Of the negative rows, the share that are cleared."""
     return TN / (TN + FP)
 
 
+@takes_lists
 def f1(TP: Array, FP: Array, FN: Array, TN: Array) -> Array:
     """The harmonic mean of precision and recall, in a form that survives TP = 0."""
     return 2 * TP / (2 * TP + FP + FN)

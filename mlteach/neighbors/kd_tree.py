@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlteach._compiled import compiled, part
-from mlteach._types import Array
+from mlteach._types import Array, Floats
 from mlteach.neighbors.knn import TIE, distance, keep_if_nearer
 
 # A box holds the rows order[start:stop]. Its halves are the boxes `left` and `left` + 1, with the
@@ -35,7 +35,7 @@ def grow_boxes(X: Array) -> tuple[Array, Array]:
         if stop - start > LEAF_SIZE:
             j, low, high = widest_side(X, order[start:stop])
             cut, middle = low / 2 + high / 2, start
-            for at in range(start, stop):  # swap the rows at most `cut` to the front
+            for at in range(start, stop):  # the rows before `middle` are at most `cut`
                 order[at], order[middle] = order[middle], order[at]
                 middle += X[order[middle], j] <= cut
             if start < middle < stop:
@@ -48,7 +48,7 @@ def grow_boxes(X: Array) -> tuple[Array, Array]:
 
 @part
 def search_boxes(
-    X: Array, order: Array, boxes: Array, query: Array, p: float, best: Array, rows: Array
+    X: Array, order: Array, boxes: Array, query: Array, p: float, best: Floats, rows: Array
 ) -> None:
     """Fill `best` and `rows` as `scan` does, but open only the boxes that are within reach."""
     waiting = [(0, 0.0)]  # a box, and a distance that none of its rows can beat

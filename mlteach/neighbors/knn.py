@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlteach._compiled import inlined, part
-from mlteach._types import Array
+from mlteach._types import Array, Floats
 from mlteach._validation import check_choice
 
 TIE = 1 + 1e-10  # distances within this ratio count as equal, so that rounding decides nothing
@@ -23,7 +23,7 @@ def distance(a: Array, b: Array, p: float = 2) -> float:
             return total if p == 1 else np.sqrt(total)
     m = 0.0  # the largest gap
     for j in range(len(a)):
-        m = max(m, abs(float(a[j]) - float(b[j])))
+        m = np.maximum(m, abs(float(a[j]) - float(b[j])))
     if p == np.inf or m == 0 or m == np.inf:
         return m
     total = 0.0
@@ -39,7 +39,7 @@ def beats(new: float, row: int, old: float, old_row: int) -> bool:
 
 
 @inlined
-def keep_if_nearer(best: Array, rows: Array, new: float, row: int) -> None:
+def keep_if_nearer(best: Floats, rows: Array, new: float, row: int) -> None:
     """Put a row at distance `new` in its place among the best so far. The farthest drops out."""
     at = len(best) - 1
     if beats(new, row, best[at], rows[at]):
@@ -50,10 +50,10 @@ def keep_if_nearer(best: Array, rows: Array, new: float, row: int) -> None:
 
 
 @part
-def scan(X: Array, query: Array, p: float, best: Array, rows: Array, floor: Array) -> None:
+def scan(X: Array, query: Array, p: float, best: Floats, rows: Array, floor: Array) -> None:
     """Try every row of X for a place among the nearest. `best` starts as k infinities.
 
-    floor[i] is a quick underestimate of row i's squared distance. Zeros will do.
+    floor[i] is a quick underestimate of row i's squared distance. Zeros will always do.
     """
     for i in range(len(X)):
         if floor[i] <= best[-1] ** 2:  # otherwise the row is not worth measuring
@@ -79,9 +79,10 @@ def weighted_average(values: Array, weights: Array) -> Array:
 
 def vote(labels: Array, weights: Array, n_classes: int) -> Array:
     """Each class's share of the neighbours' weight, for labels 0, 1, …, n_classes − 1."""
+    labels = np.atleast_2d(labels)  # a line for each query
     if np.min(labels) < 0 or np.max(labels) >= n_classes:
         raise ValueError(f"With n_classes={n_classes}, labels must run from 0 to {n_classes - 1}.")
     m = len(labels)
     cell = n_classes * np.arange(m)[:, None] + labels  # in a table of queries × classes
     totals = np.bincount(cell.ravel(), np.ravel(weights), m * n_classes).reshape(m, n_classes)
-    return totals / (totals @ np.ones(n_classes))[:, None]
+    return totals / totals.sum(axis=1, keepdims=True)

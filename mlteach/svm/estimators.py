@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mlteach._estimator import BaseEstimator, ClassifierMixin, RegressorMixin
+from mlteach._lists import takes_lists
 from mlteach._types import Array, Data, Seed
 from mlteach._validation import (
     check_choice,
@@ -30,6 +31,7 @@ from mlteach.svm.solver import Solution, UnboundedDual, solve_dual
 MAX_CLASSES = 300  # every pair of classes needs a machine of its own
 
 
+@takes_lists
 def one_vs_one_votes(f: Array, c: int) -> tuple[Array, Array]:
     """Each class's wins and summed decision values, from the contests (0, 1), (0, 2), …
 

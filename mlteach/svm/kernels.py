@@ -37,6 +37,7 @@ def polynomial_kernel(
     X: Array, Z: Array, degree: int = 3, gamma: float = 1.0, coef0: float = 0.0
 ) -> Array:
     """K(x, z) = (γ·x·z + r)^degree, where r is `coef0`."""
+    check_number("degree", degree, 0, integer=True)
     base = linear_kernel(np.multiply(gamma, X), Z)
     base += coef0
     K = np.ones_like(base)
@@ -52,7 +53,7 @@ def sigmoid_kernel(X: Array, Z: Array, gamma: float = 1.0, coef0: float = 0.0) -
 
 def rbf_kernel(X: Array, Z: Array, gamma: float = 1.0) -> Array:
     """K(x, z) = exp(−γ·‖x − z‖²), with ‖x − z‖² = x·x + z·z − 2·x·z."""
-    X, Z = two_tables(X, Z)
+    X, Z = np.atleast_2d(*two_tables(X, Z))
     xx, zz = gamma * np.einsum("ij,ij->i", X, X), gamma * np.einsum("ij,ij->i", Z, Z)
     if not (zz.max() < 1e4 and xx.max(initial=0) < np.inf):  # the terms would cancel or overflow
         return np.exp(-gamma * cdist(X, Z, "sqeuclidean"))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlteach._compiled import compiled, part
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 
 
@@ -22,7 +23,7 @@ from mlteach._types import Array
 def slopes(beta: float, lower: float, upper: float, epsilon: float) -> tuple[float, float]:
     """What to add to gᵢ for the dual's slope just above βᵢ and just below it.
 
-    A wall of the box counts as an infinitely steep fall.
+    At its upper limit βᵢ cannot rise, so `above` is −∞. At its lower limit, `below` is +∞.
     """
     above = -np.inf if beta >= upper else (-epsilon if beta >= 0 else epsilon)
     below = np.inf if beta <= lower else (epsilon if beta <= 0 else -epsilon)
@@ -115,6 +116,7 @@ def check_problem(K: Array, g: Array, beta: Array) -> None:
         raise ValueError("g and beta are changed in place, so they must hold floats: 0.0, not 0.")
 
 
+@takes_lists
 def intercept(rise: Array, fall: Array) -> float:
     """The b with riseᵢ ≤ b ≤ fallᵢ, these being the dual's slopes above and below each βᵢ.
 

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils import Bunch
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array, Data
 from mlteach._validation import as_column, as_matrix
 from mlteach.model_selection import KFold, StratifiedKFold
@@ -21,6 +22,7 @@ def representative_alphas(path: Array) -> Array:
     return np.append(roots[:-1] * roots[1:], np.inf if len(roots) > 1 else 0.0)
 
 
+@takes_lists
 def within_one_standard_error(errors: Array, standard_errors: Array) -> int:
     """The last, so simplest, subtree whose error is within one standard error of the least."""
     best = errors.argmin()

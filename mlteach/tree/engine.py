@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mlteach._compiled import part
-from mlteach._types import Array
+from mlteach._types import Array, Floats
 from mlteach.tree.criteria import node_entropy, node_gini
 from mlteach.tree.structure import Node, goes_left
 
@@ -32,7 +32,7 @@ ITEM = np.dtype((np.record, [("G", "f8"), ("H", "f8"), ("n", "i4"), ("k", "u4")]
 class Rules(NamedTuple):
     """What a split is judged by, and when growth stops."""
 
-    criterion: Any  # one of the four constants, or a function from class counts to an impurity
+    criterion: Any  # GINI, ENTROPY, SQUARED_ERROR or NEWTON (0 to 3), or a function of counts
     max_depth: int = NO_LIMIT
     max_leaves: int = NO_LIMIT
     max_features: int = NO_LIMIT
@@ -75,14 +75,14 @@ def leaf_score(G: float, H: float, reg_lambda: float) -> float:
 
 @part
 def split_score(G_left: float, H_left: float, G: float, H: float, reg_lambda: float) -> float:
-    """The scores of both children. Less the parent's score, this is the split's gain."""
+    """The scores of both children. Minus the parent's score, this is the split's gain."""
     return leaf_score(G_left, H_left, reg_lambda) + leaf_score(G - G_left, H - H_left, reg_lambda)
 
 
 @part
 def class_score(counts: Array, weight: float, criterion: Any) -> float:
     """A leaf's weight times its purity, by a built-in criterion or a function of your own."""
-    if isinstance(criterion, int):
+    if isinstance(criterion, int):  # GINI and ENTROPY are numbers
         impurity = node_gini(counts) if criterion == GINI else node_entropy(counts)
     else:
         impurity = criterion(counts)
@@ -119,10 +119,10 @@ def best_cut(x: Array, rows: Array, items: Array, node: Node, rules: Rules) -> t
 
 @part
 def best_class_cut(
-    x: Array, rows: Array, items: Array, counts: Array, node: Node, rules: Rules
+    x: Array, rows: Array, items: Array, counts: Floats, node: Node, rules: Rules
 ) -> tuple[float, int]:
     """The same for classes: each row takes its weight from one side's counts to the other's."""
-    whole, crossed, rest = counts[0], counts[1], counts[2]
+    whole, crossed, rest = counts[0], counts[1], counts[2]  # each has a place for every class
     for k in range(len(whole)):
         crossed[k], rest[k] = 0.0, whole[k]
     H, best, best_count = 0.0, node.best, 0
@@ -304,7 +304,7 @@ def grow(
     nodes: Array, sample: Any, rules: Rules, rng: Any, examine: Callable, divide: Callable
 ) -> int:
     """From the root, nodes[0], always split the leaf that gains most. Return the node count."""
-    new_leaf(nodes, 0, 0, sample.rows.shape[1], 0)
+    new_leaf(nodes, 0, 0, sample.rows.shape[1], 0)  # the root gets all the rows
     new, count = 0, 1  # the newest leaves have the numbers from `new` up to `count`
     waiting = [(math.inf, 0)]  # this entry stays last, and is never taken
     while True:
@@ -312,7 +312,7 @@ def grow(
             examine(nodes, t, sample, rules, rng)
             if nodes[t].gain >= rules.min_gain:
                 heapq.heappush(waiting, (-nodes[t].gain, t))  # a heap gives up its least first
-        if len(waiting) == 1 or count == len(nodes):  # there is room for only max_leaves leaves
+        if len(waiting) == 1 or count == len(nodes):  # it has room for max_leaves leaves
             return count
         _, t = heapq.heappop(waiting)
         nodes[t].left, nodes[t].right = count, count + 1

@@ -32,6 +32,7 @@ from mlteach import ensemble, tree
 
 PACKAGE = Path(mlteach.__file__).parent
 LEAST_SHARE, MOST_LINES = 0.75, 25
+DECORATORS = ("_compiled.py", "_lists.py")
 ROWS, COLUMNS = 500, 8
 LEVELS = np.tile(np.eye(3), (10, 1))
 
@@ -209,7 +210,7 @@ def count_steps(job):
 
     def on_call(frame, event, _):
         code = frame.f_code
-        if not code.co_filename.startswith(root) or code.co_filename.endswith("_compiled.py"):
+        if not code.co_filename.startswith(root) or code.co_filename.endswith(DECORATORS):
             return None  # a decorator's steps are not there once the loop is compiled
         here = tallies.setdefault(code, Counter())
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 from mlteach.tree.criteria import information_gain, split_information
 from mlteach.tree.multiway.growth import MARGIN, Rows, Split, Table, branch_table, first_highest
@@ -30,6 +31,7 @@ def cut_tables(x: Array, y: Array, w: Array, c: int, min_weight: float) -> tuple
     return cuts, np.stack([left[cuts], left[-1] - left[cuts]], axis=1)
 
 
+@takes_lists
 def numeric_split(
     j: int, x: Array, y: Array, w: Array, c: int, missing: float, min_weight: float
 ) -> Split | None:
@@ -53,6 +55,7 @@ def midway(low: float, high: float) -> float:
     return min(middle, np.nextafter(high, low))
 
 
+@takes_lists
 def nominal_split(j: int, table: Array, missing: float, min_weight: float) -> Split | None:
     """A branch for each level, if at least two of them are heavy enough."""
     if np.count_nonzero(table.sum(axis=1) >= min_weight - MARGIN) < 2:
@@ -71,7 +74,7 @@ def candidate_splits(table: Table, rows: Rows, min_weight: float) -> list[Split]
         if len(x) < 2 * min_weight:
             continue
         missing = rows.weight[~known].sum()
-        if k == 0:
+        if k == 0:  # a numeric column has no levels
             splits.append(numeric_split(j, x, y, w, table.c, missing, min_weight))
         else:
             splits.append(nominal_split(j, branch_table(x, y, w, k, table.c), missing, min_weight))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlteach._lists import takes_lists
 from mlteach._types import Array
 from mlteach._validation import check_memory
 
@@ -64,15 +65,14 @@ def first_highest(scores: Array) -> Array:
     return (scores >= np.max(scores, axis=-1, keepdims=True) - MARGIN).argmax(axis=-1)
 
 
+@takes_lists
 def divide(X: Array, rows: Rows, split: Split, sizes: Array | None = None) -> list[Rows]:
     """The rows of each branch. One with a gap takes them all, in proportion to their sizes."""
     x, k = X[rows.ids, split.column], split.n_branches
     gap = np.isnan(x)
     branch = np.where(gap, k, x if split.threshold is None else x > split.threshold).astype(int)
-    # The positions of the rows of each branch and, last, of those with a gap.
-    *groups, gaps = np.split(
-        branch.argsort(kind="stable"), np.bincount(branch, None, k)[:k].cumsum()
-    )
+    ends = np.bincount(branch, minlength=k)[:k].cumsum()  # of each branch, once they are sorted
+    *groups, gaps = np.split(branch.argsort(kind="stable"), ends)
     if sizes is None:
         sizes = np.bincount(branch, rows.weight, k)[:k] if not gap.all() else np.ones(k)
     check_memory(2 * len(gaps) * int(np.count_nonzero(sizes)), "Sharing out the gaps")
@@ -80,10 +80,8 @@ def divide(X: Array, rows: Rows, split: Split, sizes: Array | None = None) -> li
     for group, share in zip(groups, sizes / sizes.sum(), strict=True):
         ids, weight = rows.ids[group], rows.weight[group]
         if len(gaps) and share:
-            ids, weight = (
-                np.append(ids, rows.ids[gaps]),
-                np.append(weight, share * rows.weight[gaps]),
-            )
+            ids = np.append(ids, rows.ids[gaps])
+            weight = np.append(weight, share * rows.weight[gaps])
         parts.append(Rows(ids, weight))
     return parts
 
@@ -122,6 +120,7 @@ def renumbered(tree: list[Fork]) -> list[Fork]:
     return [Fork(tree[t].counts, tree[t].split, [new[u] for u in tree[t].children]) for t in new]
 
 
+@takes_lists
 def class_probabilities(tree: list[Fork], X: Array) -> Array:
     """The class proportions of the leaves that each row reaches, weighted by how much of it does.
 

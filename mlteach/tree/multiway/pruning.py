@@ -78,7 +78,7 @@ def prune_by_errors(tree: list[Fork], table: Table, confidence: float, raising: 
                 fork.split, fork.children = None, []
             elif raised <= kept + SLACK:
                 fork.split, fork.children = tree[largest].split, tree[largest].children
-                waiting.append((t, rows, False))
+                waiting.append((t, rows, False))  # the raised branch is pruned again
             else:
                 errors[t] = kept
 
