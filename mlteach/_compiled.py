@@ -10,9 +10,9 @@ import inspect
 import marshal
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from itertools import product
 from types import CodeType
 from typing import Any
 
@@ -22,7 +22,7 @@ from numba.extending import overload
 
 from mlteach._lists import takes_lists
 
-_MARKED: list[Any] = []
+_PART_NAMES: set[str] = set()
 
 
 def compiled(function: Any, **options: Any) -> Any:
@@ -30,7 +30,10 @@ def compiled(function: Any, **options: Any) -> Any:
     options = {"error_model": "numpy"} | options  # x / 0 is infinite, as in NumPy
 
     def run(*args: Any, **kwargs: Any) -> Any:
-        if any(home.get(name, own) is not own for home, name, own in _parts_of(marked)):
+        if marked.loop is None:
+            named = ((home, name) for home, name in _uses(marked) if name in _PART_NAMES)
+            marked.parts = [(home, name) for home, name in named if inspect.isfunction(home[name])]
+        if any(_is_replaced(home[name], marked) for home, name in marked.parts):
             return function(*args, **kwargs)
         marked.loop = marked.loop or _kept_on_disk(marked, options)
         try:
@@ -71,18 +74,30 @@ def _mark(function: Any, run: Callable[..., Any], options: Any) -> Any:
     marked = takes_lists(function, run)
     overload(marked, jit_options=options, strict=False)(lambda *_, **__: function)
     marked.options = sorted((k, sorted(v) if type(v) is set else v) for k, v in options.items())
-    _MARKED.append(marked)
+    _PART_NAMES.add(marked.__name__)
     return marked
 
 
-@cache
-def _parts_of(marked: Any) -> list[tuple[dict[str, Any], str, Any]]:
-    """The marked functions that a loop names, and so on, each with its module's variables."""
-    found = [marked]
-    for caller in found:
-        names = _names_in(caller.__wrapped__.__code__)
-        found += [other for other in _MARKED if other.__name__ in names and other not in found]
-    return [(each.__wrapped__.__globals__, each.__name__, each) for each in found[1:]]
+def _is_marked(value: Any) -> bool:
+    return inspect.isfunction(value) and hasattr(value, "options")
+
+
+def _uses(marked: Any) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each global that a function names, with its module's variables; and so on for its parts."""
+    reached = [marked]
+    for caller in reached:
+        scope, names = caller.__wrapped__.__globals__, _names_in(caller.__wrapped__.__code__)
+        modules = [vars(scope[name]) for name in names if inspect.ismodule(scope.get(name))]
+        for home, name in product([scope, *modules], names):
+            if name in home:
+                yield home, name
+                if _is_marked(home[name]) and home[name] not in reached:
+                    reached.append(home[name])
+
+
+def _is_replaced(part: Any, loop: Any) -> bool:
+    """Whether a reader's function, plain or marked in a cell, stands where a part should."""
+    return not hasattr(part, "options") or part.__module__ == "__main__" != loop.__module__
 
 
 def _kept_on_disk(marked: Any, options: dict[str, Any]) -> Any:
@@ -100,20 +115,15 @@ def _kept_on_disk(marked: Any, options: dict[str, Any]) -> Any:
 
 def _fingerprint(marked: Any) -> str:
     """A hash of a function, and of every function and constant that it reaches, as they are now."""
-    reached = [marked]
     facts: list[Any] = [os.environ.get("NUMBA_BOUNDSCHECK")]
-    for caller in reached:
-        function = inspect.unwrap(caller)
-        facts += [marshal.dumps(function.__code__, 2), function.__defaults__, caller.options]
-        scope, names = function.__globals__, _names_in(function.__code__)
-        modules = [scope[n] for n in names if inspect.ismodule(scope.get(n))]
-        for value in (home[n] for home in (scope, *map(vars, modules)) for n in names if n in home):
-            if inspect.isfunction(value) and hasattr(value, "options"):
-                reached += [] if value in reached else [value]
-            elif isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
-                facts.append(value.tolist() if isinstance(value, np.ndarray) else value)
-            elif hasattr(value, "_fields"):  # a NamedTuple
-                facts.append((value._fields, value._field_defaults))
+    for value in [marked, *(home[name] for home, name in _uses(marked))]:
+        if _is_marked(value):
+            function = value.__wrapped__
+            facts += [marshal.dumps(function.__code__, 2), function.__defaults__, value.options]
+        elif isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
+            facts.append(value.tolist() if isinstance(value, np.ndarray) else value)
+        elif hasattr(value, "_fields"):  # a NamedTuple
+            facts.append((value._fields, value._field_defaults))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 

@@ -10,26 +10,25 @@ import pandas as pd
 
 from mlteach._types import Floats
 
-_TYPED_BY_HAND = frozenset({list, range, pd.Series, pd.DataFrame})
-
 
 def takes_lists(function: Callable[..., Any], on_arrays: Callable[..., Any] | None = None) -> Any:
     """Turn lists into arrays, unless the function asks for a list, and copy back what it writes.
 
-    A call that has no list in it goes to `on_arrays`, if that is given.
+    `on_arrays` is a compiled version, for calls without a list. It cannot take tables either.
     """
+    by_hand = {list, range, *([pd.Series, pd.DataFrame] if on_arrays else [])}
     signature, kinds = inspect.signature(function), function.__annotations__
     kept = {name for name, kind in kinds.items() if str(kind).startswith(("list", "<class 'list"))}
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if _TYPED_BY_HAND.isdisjoint(map(type, (*args, *kwargs.values()))):
+        if by_hand.isdisjoint(map(type, (*args, *kwargs.values()))):
             return (on_arrays or function)(*args, **kwargs)
         given = signature.bind(*args, **kwargs).arguments
         arrays = {
             name: np.array(value, float if kinds.get(name) == Floats else None)
             for name, value in given.items()
-            if type(value) in _TYPED_BY_HAND and name not in kept
+            if type(value) in by_hand and name not in kept
         }
         result = function(**given | arrays)
         for name, array in arrays.items():

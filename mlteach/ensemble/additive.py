@@ -18,7 +18,7 @@ DIVERGED = 1e100
 def boost(
     X: Array, y: Array, F: Floats, loss: Loss, eta: float, choose_rows: Callable, fit_tree: Callable
 ) -> Iterator[tuple[list[Tree], Array]]:
-    """Descend in function space, changing F in place. Yield each round's trees and row weights.
+    """Descend in function space, changing the array F. Yield each round's trees and row weights.
 
     F has one column or, with more than two classes, one for each. Each column gets its own tree.
     """

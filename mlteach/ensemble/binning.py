@@ -37,6 +37,7 @@ def exclusive_bundles(busy: Array, max_conflicts: int = 0) -> list[list[int]]:
 
     busy[j, i] says that row i is away from column j's commonest bin.
     """
+    busy = np.asarray(busy, dtype=bool)
     bundles: list[list[int]] = []
     taken, conflicts = np.zeros_like(busy), [0] * len(busy)  # each bundle's busy rows, and clashes
     for j in np.argsort(-np.count_nonzero(busy, axis=1), kind="stable").tolist():

@@ -117,7 +117,7 @@ class LogLoss(Loss):
 
     @takes_lists
     def derivatives(self, y: Array, F: Array) -> tuple[Array, Array]:
-        p = sigmoid(F)
+        p = sigmoid(F).reshape(len(y), 1)
         return p - y[:, None], np.maximum(p * (1 - p), FLOOR)
 
     def probabilities(self, F: Array) -> Array:

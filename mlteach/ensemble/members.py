@@ -23,8 +23,8 @@ class Member(NamedTuple):
     """A fitted model, the columns that it was given, and how many numbers it gives for a row."""
 
     model: Any
-    columns: Array | slice
-    width: int
+    columns: Array | slice = slice(None)
+    width: int = 1
 
     def outputs(self, X: Array) -> Array:
         """In a bag: the class probabilities or, as one column, the prediction."""

@@ -16,7 +16,7 @@ from mlteach._validation import (
     check_target,
     encode_labels,
 )
-from mlteach.neighbors.knn import neighbor_weights, vote, weighted_average
+from mlteach.neighbors import knn
 from mlteach.neighbors.search import Search
 
 POWER_OF_METRIC = {"euclidean": 2, "manhattan": 1, "cityblock": 1, "chebyshev": np.inf}
@@ -71,7 +71,7 @@ class _KNeighbors(BaseEstimator):
             X, step = check_features(self, X, reset=False), 2**16 // k + 1
             found = (self._search.nearest(X[i : i + step], k) for i in range(0, len(X), step))
         for distances, indices in found:
-            yield indices, neighbor_weights(distances, self.weights)
+            yield indices, knn.neighbor_weights(distances, self.weights)
 
 
 class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
@@ -90,7 +90,7 @@ class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
 
     def predict_proba(self, X: Data) -> Array:
         found = self._neighborhoods(X)
-        return np.concatenate([vote(self._labels[i], w, len(self.classes_)) for i, w in found])
+        return np.concatenate([knn.vote(self._labels[i], w, len(self.classes_)) for i, w in found])
 
     def predict(self, X: Data) -> Array:
         shares = self.predict_proba(X).round(12)  # so that rounding error decides no tie
@@ -112,4 +112,5 @@ class KNeighborsRegressor(RegressorMixin, _KNeighbors):
         return self
 
     def predict(self, X: Data) -> Array:
-        return np.concatenate([weighted_average(self._y[i], w) for i, w in self._neighborhoods(X)])
+        found = self._neighborhoods(X)
+        return np.concatenate([knn.weighted_average(self._y[i], w) for i, w in found])

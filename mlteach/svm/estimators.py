@@ -37,6 +37,7 @@ def one_vs_one_votes(f: Array, c: int) -> tuple[Array, Array]:
 
     f has a column for each contest, which is positive where the first class wins.
     """
+    f = np.atleast_2d(f)
     votes, confidence = np.zeros((c, len(f))), np.zeros((c, len(f)))
     start = 0
     for first in range(c - 1):
@@ -198,12 +199,12 @@ class SVC(ClassifierMixin, _SupportVectorMachine):
                 raise ValueError(f"Every row of class {label!r} has zero weight: drop those rows.")
 
         # Each row has one coefficient against each of the other classes.
-        beta, C, solutions = np.zeros((c - 1, len(X))), self.C * weights, []
+        beta, solutions = np.zeros((c - 1, len(X))), []
         signs = np.array([-1.0, 1.0] if c == 2 else [1.0, -1.0])  # as in scikit-learn
         for first, second in combinations(range(c), 2):
             rows, middle = np.concatenate([members[first], members[second]]), len(members[first])
             y = signs.repeat([middle, len(rows) - middle])
-            limits = box(y, C[rows])
+            limits = box(y, self.C * weights[rows])
             solutions.append(self._solve(self._matrix(X, rows), y, limits, 0.0, self.tol))
             beta[second - 1][members[first]] = solutions[-1].beta[:middle]
             beta[first][members[second]] = solutions[-1].beta[middle:]

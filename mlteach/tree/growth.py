@@ -9,7 +9,7 @@ from mlteach._compiled import compiled
 from mlteach._types import Array
 from mlteach._validation import check_memory
 from mlteach.tree import engine
-from mlteach.tree.engine import GINI, ITEM, NO_LIMIT, SQUARED_ERROR, Rules, Sample, leaf_weight
+from mlteach.tree.engine import GINI, ITEM, NO_LIMIT, SQUARED_ERROR, Rules, Sample
 from mlteach.tree.structure import NODE, Tree, renumbered
 
 
@@ -60,6 +60,7 @@ def make_sample(table: SortedTable, y: Array, w: Array, c: int, size: int) -> Sa
     """Room for a tree of `size` nodes that counts c classes, on the rows of positive weight."""
     check_memory(size * c, f"A tree with {c:,} classes")
     (d, n), used, items = table.x.shape, w > 0, np.zeros(len(w), ITEM)
+    check_memory(d * max(n, size / 2), f"A tree on {d:,} columns")
     items["n"], items["k"] = 1, y if c else 0
     order, listed = np.empty((2, d, n), np.uint32), np.empty((size, d), np.int32)
     order[0 if used.all() else 1] = table.order  # `_grow_sorted` deals from 1 to the root's 0
@@ -101,7 +102,8 @@ def grow_tree(
     if c:
         values, nodes["impurity"] = sample.shares, 1 - nodes["score"] / nodes["H"]
     else:
-        values = (nodes["centre"] + leaf_weight(nodes["G"], nodes["H"], rules.reg_lambda))[:, None]
+        steps = engine.leaf_weight(nodes["G"], nodes["H"], rules.reg_lambda)
+        values = (nodes["centre"] + steps)[:, None]
     if rules.max_leaves < NO_LIMIT:  # as in scikit-learn, the nodes stay in the order of growth
         return Tree(nodes.copy(), values[: len(nodes)].copy(), d)
     depth_first = np.argsort(nodes["start"] * np.int64(NO_LIMIT) + nodes["depth"])

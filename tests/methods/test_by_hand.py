@@ -1,11 +1,12 @@
 """What a reader does with a shown function: call it on lists, or put another in its place."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 from mlteach import ensemble, linear_model, metrics, neighbors, svm, tree
-from mlteach.ensemble import losses
+from mlteach.ensemble import binning, losses
 from mlteach.svm import pairs
 from mlteach.tree import engine
 
@@ -24,6 +25,9 @@ K, ALPHA, Y = [[1, 0], [0, 1]], [1, 1], [1, -1]
         (svm.svr_dual_objective, (Y, [2, -1], K, 0.5), 1),
         (svm.intercept, ([3, 1], [3, 1]), 2),
         (svm.one_vs_one_votes, ([[1, -2, -3]], 3), ([[1, 0, 2]], [[-1, -4, 5]])),
+        (svm.one_vs_one_votes, ([1, -2, -3], 3), ([[1, 0, 2]], [[-1, -4, 5]])),
+        (losses.LogLoss().derivatives, ([0, 1], [0, 0]), ([[0.5], [-0.5]], [[0.25], [0.25]])),
+        (binning.exclusive_bundles, ([[0, 2, 0, 1], [1, 1, 0, 0]],), [[0], [1]]),
         (svm.rbf_kernel, ([1, 2], [3, 1]), [[np.exp(-5)]]),
         (neighbors.vote, ([0, 1, 1], [1, 0.5, 0.5], 2), [[0.5, 0.5]]),
         (neighbors.distance, ([0, np.nan], [3, 4], np.inf), np.nan),
@@ -34,6 +38,10 @@ K, ALPHA, Y = [[1, 0], [0, 1]], [1, 1], [1, -1]
 )
 def test_a_formula_takes_lists(function, arguments, expected):
     assert_allclose(function(*arguments), expected)
+
+
+def test_a_formula_keeps_a_series_labels():
+    assert svm.slack(pd.Series(Y, ["a", "b"]), [0.5, -2]).to_dict() == {"a": 0.5, "b": 0}
 
 
 def test_c45_scores_lists():

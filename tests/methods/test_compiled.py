@@ -57,6 +57,27 @@ def test_a_part_replaced_from_a_cell_does_not_reach_the_next_session(start):
     assert start().g() == 1
 
 
+def test_a_loop_stays_compiled_when_its_part_is_reloaded(start):
+    caller = start()
+    assert caller.g() == 1
+    caller.g.loop = lambda: "compiled"
+    caller.f = importlib.reload(sys.modules["callee"]).f
+    assert caller.g() == "compiled"
+
+
+@pytest.mark.parametrize("compiled_before", [False, True])
+@pytest.mark.parametrize("mark", ["", "@part\n"])
+def test_a_loop_follows_a_readers_function_and_then_ours_again(start, compiled_before, mark):
+    caller, cell = start(), {"__name__": "__main__"}
+    exec(f"{HEADER}{mark}def mine(): return 5", cell)
+    if compiled_before:
+        assert caller.g() == 1
+    ours, caller.f = caller.f, cell["mine"]
+    assert caller.g() == 5
+    caller.f = ours
+    assert result_and_hits(caller) == (1, 0)
+
+
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 @pytest.mark.parametrize("kept, added", [(0, b""), (40, b""), (0, b"nonsense")])
 def test_a_damaged_cache_mends_itself(start, tmp_path, suffix, kept, added):

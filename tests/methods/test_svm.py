@@ -325,3 +325,9 @@ def test_smo_works_on_lists_and_refuses_what_it_cannot_use():
         arrays[short] = arrays[short][:2]
         with pytest.raises(ValueError, match=r"n × n|same length"):
             svm.smo(*arrays, 0.0, 1e-9, 5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_hard_margin_ignores_a_row_without_weight():
+    model = svm.SVC(C=np.inf).fit([[0], [1], [2]], [0, 1, 0], sample_weight=[1, 1, 0])
+    assert model.support_.tolist() == [0, 1]

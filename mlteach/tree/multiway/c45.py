@@ -87,6 +87,7 @@ def c45_split(table: Table, rows: Rows, min_weight: float) -> Split | None:
         return None
     splits = candidate_splits(table, rows, min_weight)
     # A column with nearly a level for each row would lift the average out of the others' reach.
+    # So it is left out of the average, unless all the columns are like that.
     ordinary = [k < 0.3 * len(table.y) - MARGIN for k in table.n_levels]
     gains = [split.gain for split in splits if ordinary[split.column] or not any(ordinary)]
     if not gains:

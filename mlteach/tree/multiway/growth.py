@@ -73,7 +73,7 @@ def divide(X: Array, rows: Rows, split: Split, sizes: Array | None = None) -> li
     branch = np.where(gap, k, x if split.threshold is None else x > split.threshold).astype(int)
     ends = np.bincount(branch, minlength=k)[:k].cumsum()  # of each branch, once they are sorted
     *groups, gaps = np.split(branch.argsort(kind="stable"), ends)
-    if sizes is None:
+    if sizes is None:  # go by the known values or, if there are none, share equally
         sizes = np.bincount(branch, rows.weight, k)[:k] if not gap.all() else np.ones(k)
     check_memory(2 * len(gaps) * int(np.count_nonzero(sizes)), "Sharing out the gaps")
     parts = []

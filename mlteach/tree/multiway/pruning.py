@@ -26,7 +26,7 @@ def estimated_errors(N: float, E: float, confidence: float = 0.25) -> float:
     if E < 1:  # exact at E = 0, where (1 − p)ᴺ = confidence; from there a line to E = 1
         at_zero = N * (1 - confidence ** (1 / N))
         return at_zero + E * (max(estimated_errors(N, 1, confidence), 1) - at_zero)
-    if E + 0.5 >= N:
+    if E + 0.5 >= N:  # f, below, would reach 1
         return N
     z, f = -NormalDist().inv_cdf(confidence), (E + 0.5) / N  # Wilson's bound, with continuity
     spread = z * sqrt(f * (1 - f) / N + z**2 / (4 * N**2))
@@ -42,7 +42,8 @@ def branch_errors(tree: list[Fork], t: int, table: Table, rows: Rows, confidence
     total, waiting = 0.0, [(t, rows)]
     while waiting:
         t, rows = waiting.pop()
-        if split := tree[t].split:
+        split = tree[t].split
+        if split:
             waiting.extend(zip(tree[t].children, divide(table.X, rows, split), strict=True))
         elif len(rows.ids):
             total += leaf_errors(table.counts(rows), confidence)
