@@ -138,7 +138,7 @@ class KernelPCA(Decomposition):
     random_state: Seed = None
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        from mlteach.svm.kernels import named_kernel  # here, or PCA would wait for numba to load
+        from mlteach.svm import kernels  # here, or PCA would wait for numba to load
 
         self.X_fit_ = X = check_features(self, X, reset=True, min_rows=2).copy()
         n, d = X.shape
@@ -146,8 +146,12 @@ class KernelPCA(Decomposition):
         self.gamma_ = 1 / d if self.gamma is None else self.gamma
         check_number("n_components", k, 1, integer=True)
         check_number("gamma", self.gamma_, 0)
+        check_number("degree", self.degree, 0, 1000, integer=True)
+        check_number("coef0", self.coef0)
         check_memory(2 * n * n, f"The kernel matrix of {n:,} rows, with its centred copy,")
-        self._formula = named_kernel(self.kernel, X, self.degree, self.gamma_, self.coef0)
+        self._formula = kernels.named_kernel(self.kernel, self.degree, self.gamma_, self.coef0)
+        if self.kernel == "precomputed":
+            kernels.check_precomputed(X, 1e-6)
         K = self._kernel(X)
         self.kernel_means_ = K.mean(axis=0)
         values, U = pca.kernel_axes(K, self.kernel_means_, min(k, n))

@@ -24,7 +24,14 @@ from mlteach._validation import (
     class_factors,
     encode_labels,
 )
-from mlteach.svm.kernels import Kernel, KernelMatrix, blocks, checked_kernel, named_kernel
+from mlteach.svm.kernels import (
+    Kernel,
+    KernelMatrix,
+    blocks,
+    check_precomputed,
+    checked_kernel,
+    named_kernel,
+)
 from mlteach.svm.pairs import box
 from mlteach.svm.solver import Solution, UnboundedDual, solve_dual
 
@@ -65,15 +72,19 @@ class _SupportVectorMachine(BaseEstimator):
 
     def _prepare(self, X: Data) -> Array:
         check_number("C", self.C, 0, exclusive=True)
+        check_number("degree", self.degree, 0, 100, integer=True)
+        check_number("coef0", self.coef0)
         check_number("tol", self.tol, 0, 1, exclusive=True)
         check_number("cache_size", self.cache_size, 0, exclusive=True)
         check_number("max_iter", self.max_iter, -1, integer=True)
         X = check_features(self, X, reset=True)
-        self._gamma = self._choose_gamma(X)
+        if self.kernel == "precomputed":
+            check_precomputed(X, 1e-5)
+        gamma = self._choose_gamma(X)
         if callable(self.kernel):
             self._kernel: Kernel = partial(checked_kernel, self.kernel)
         else:
-            self._kernel = named_kernel(self.kernel, X, self.degree, self._gamma, self.coef0)
+            self._kernel = named_kernel(self.kernel, self.degree, gamma, self.coef0)
         # A near origin keeps the digits of x·z. Moving it changes no distance and, as Σβ = 0,
         # nothing in a linear machine but b.
         movable = self.kernel in ("linear", "rbf")

@@ -74,8 +74,8 @@ def checked_kernel(kernel: Kernel, X: Array, Z: Array) -> Array:
     return K
 
 
-def named_kernel(name: Any, X: Array, degree: int, gamma: float, coef0: float) -> Kernel:
-    """The kernel that an estimator's settings ask for, when it is to be fitted to X."""
+def named_kernel(name: Any, degree: int, gamma: float, coef0: float) -> Kernel:
+    """The kernel that an estimator's settings ask for."""
     kernels: dict[str, Kernel] = {
         "linear": linear_kernel,
         "poly": partial(polynomial_kernel, degree=degree, gamma=gamma, coef0=coef0),
@@ -84,11 +84,12 @@ def named_kernel(name: Any, X: Array, degree: int, gamma: float, coef0: float) -
         "precomputed": as_given,
     }
     check_choice("kernel", name, kernels)
-    check_number("degree", degree, 0, 100, integer=True)
-    check_number("coef0", coef0)
-    if name == "precomputed" and (len(X) != len(X.T) or abs(X - X.T).max() > 1e-5 * abs(X).max()):
-        raise ValueError("With kernel='precomputed', X must be a square, symmetric matrix.")
     return kernels[name]
+
+
+def check_precomputed(K: Array, tolerance: float) -> None:
+    if len(K) != len(K.T) or abs(K - K.T).max() > tolerance * abs(K).max():
+        raise ValueError("With kernel='precomputed', X must be a square, symmetric matrix.")
 
 
 def as_given(K: Array, _: Array) -> Array:

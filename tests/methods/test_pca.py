@@ -172,3 +172,12 @@ def test_components_beyond_the_rank_of_the_kernel_are_zero():
     scores = KernelPCA(4).fit(X).transform(X + 1)
     assert scores[:, :2].all()
     assert not scores[:, 2:].any()
+
+
+def test_kernel_pca_has_its_own_limits_on_symmetry_and_degree():
+    with pytest.raises(ValueError, match="symmetric"):
+        KernelPCA(kernel="precomputed").fit([[1, 0.5], [0.5 + 3e-6, 1]])
+    X = [[0.0], [0.01], [0.03]]
+    assert KernelPCA(1, kernel="poly", degree=1000).fit(X).eigenvalues_ > 0
+    with pytest.raises(ValueError, match="degree=1001"):
+        KernelPCA(1, kernel="poly", degree=1001).fit(X)
