@@ -95,9 +95,9 @@ def _uses(marked: Any) -> Iterator[tuple[dict[str, Any], str]]:
                     reached.append(home[name])
 
 
-def _is_replaced(part: Any, loop: Any) -> bool:
+def _is_replaced(value: Any, loop: Any) -> bool:
     """Whether a reader's function, plain or marked in a cell, stands where a part should."""
-    return not hasattr(part, "options") or part.__module__ == "__main__" != loop.__module__
+    return not _is_marked(value) or value.__module__ == "__main__" != loop.__module__
 
 
 def _kept_on_disk(marked: Any, options: dict[str, Any]) -> Any:

@@ -11,14 +11,7 @@ import numpy as np
 from mlteach._compiled import part
 from mlteach._types import Array
 from mlteach.ensemble.binning import BinnedTable
-from mlteach.tree.engine import (
-    ITEM,
-    Rules,
-    deal,
-    leaf_score,
-    may_split,
-    try_column,
-)
+from mlteach.tree.engine import ITEM, Rules, deal, leaf_score, may_split, try_column
 from mlteach.tree.structure import Node, goes_left
 
 BIN = ITEM  # a bin brings to a cut what a row does: G, H and n

@@ -134,7 +134,7 @@ class ExponentialLoss(LogLoss):
         return np.exp((1 - 2 * y) * F[:, 0])
 
     def derivatives(self, y: Array, F: Array) -> tuple[Array, Array]:
-        h = np.maximum(self.value(y, F)[:, None], 1e-300)
+        h = np.maximum(self.value(y, F)[:, None], 1e-300)  # it must not round to 0
         return (1 - 2 * y)[:, None] * h, h
 
     def probabilities(self, F: Array) -> Array:
